@@ -1,0 +1,3 @@
+from pliantd.cli import main
+
+main(prog_name="pliantd")

@@ -1,0 +1,1 @@
+"""Measuring learners: simulated people, the experiments of the paper, backtests."""

@@ -1,0 +1,1 @@
+"""SQLite: a disposable cache of calendars, and the choices, requests and write log."""
