@@ -1,0 +1,75 @@
+"""How pliantd names what it writes, and knows it again after a calendar app has handled it.
+
+Markers hold only letters, digits and "-": servers rewrite other punctuation in X- properties.
+"""
+
+import hashlib
+import re
+import unicodedata
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pliantd.agenda.entry import Entry
+
+
+class Kind(StrEnum):
+    CANDIDATE = "c"
+    NOTICE = "n"
+    BOOKING = "b"
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    kind: Kind
+    token: str  # of the request
+    serial: str = ""  # tells one request's candidates and notices apart
+
+    def __str__(self) -> str:
+        return "-".join(filter(None, (self.kind, self.token, self.serial)))
+
+    @property
+    def name(self) -> str:
+        """The UID, and the file name less ".ics"."""
+        return f"pliantd-{self}"
+
+
+_MARK = r"([cnb])-([0-9a-f]{12})(?:-([0-9a-f]{4,32}))?\b"
+_IN_PROPERTY = re.compile(_MARK)
+_IN_NAME = re.compile(f"pliantd-{_MARK}")
+_RANK_PREFIX = re.compile(r"^\d{1,4}\.\s+")
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
+
+def token_of(request_uid: str) -> str:
+    return digest(request_uid)
+
+
+def mark_of(entry: Entry) -> Mark | None:
+    """Look in layers: a copy has a new UID, and an Android move keeps only title and notes."""
+    found = _IN_PROPERTY.fullmatch(entry.marker) or _IN_NAME.search(entry.notes)
+    if found:
+        return Mark(Kind(found[1]), found[2], found[3] or "")
+    if not (found := _IN_NAME.fullmatch(entry.uid)):
+        return None
+    # A moved candidate keeps its UID when it is tidied into the booking.
+    if found[1] == Kind.CANDIDATE and not _RANK_PREFIX.match(entry.title):
+        return Mark(Kind.BOOKING, found[2])
+    return Mark(Kind(found[1]), found[2], found[3] or "")
+
+
+def token_in(entry: Entry) -> str:
+    """The token of the request that this entry was written for, or ""."""
+    mark = mark_of(entry)
+    return mark.token if mark else ""
+
+
+def without_rank(title: str) -> str:
+    return _RANK_PREFIX.sub("", title)
+
+
+def title_key(title: str) -> str:
+    """Equal for titles that a person would call the same."""
+    return " ".join(unicodedata.normalize("NFKC", title).casefold().split())
