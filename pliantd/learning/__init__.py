@@ -1,0 +1,1 @@
+"""Learning what the user likes from picks, their calendar and what they state."""
