@@ -13,7 +13,7 @@ from pliantd.learning.paper.features import (
     feature_changes,
     table_features,
 )
-from pliantd.learning.paper.table import DAYS, TRAITS, LOCAL, NAMES, PERIODS, SIZES
+from pliantd.learning.paper.table import DAYS, LOCAL, NAMES, PERIODS, SIZES, TRAITS
 
 
 def at(day, hour, minutes=60):
