@@ -91,3 +91,8 @@ class Pool:
 
 # The next option to show, given those chosen so far and those still allowed (at least one is).
 Scheme = Callable[[Pool, Sequence[int], Flags, np.random.Generator], int]
+
+
+def stated_share(picks: int) -> float:
+    """The 2006 paper's α: how much what the user stated still counts against what was learned."""
+    return 5 / (5 + picks)

@@ -1,0 +1,68 @@
+"""Turning a pick into a lesson."""
+
+from dataclasses import replace
+from datetime import datetime
+from hashlib import blake2s
+
+from pliantd.model import Choice, Option, Proposal, Span
+from pliantd.scheduling import Scheduler
+
+
+def make_choice(
+    scheduler: Scheduler,
+    proposal: Proposal,
+    span: Span,
+    *,
+    now: datetime,
+    option: Option | None = None,
+    key: str | None = None,
+) -> Choice:
+    """The user took `span`, shown or not. Pass `option` where a time does not identify it."""
+    if span.length.total_seconds() <= 0:
+        raise ValueError("a choice must end after it starts")
+    picked = option or _option_at(scheduler, proposal, span)
+    shown = [_bare(candidate) for candidate in proposal.candidates]
+    same = [_identity(candidate) == _identity(picked) for candidate in shown]
+    return Choice(
+        key=key or _default_key(proposal),
+        made_at=now,
+        request=proposal.request,
+        proposed_at=proposal.made_at,
+        picked=_bare(picked),
+        rejected=tuple(candidate for candidate, it in zip(shown, same, strict=True) if not it),
+        shown_rank=same.index(True) + 1 if any(same) else None,
+        calendar=proposal.calendar,
+    )
+
+
+def _option_at(scheduler: Scheduler, proposal: Proposal, span: Span) -> Option:
+    instants = span.instants
+    for option in (*proposal.candidates, *proposal.ranking):
+        if option.instants == instants:
+            return option
+    problem = scheduler.understand(proposal.request)
+    return scheduler.place(
+        problem, span, calendar=proposal.calendar, availability={}, now=proposal.made_at
+    )
+
+
+def _identity(option: Option) -> tuple[object, ...]:
+    return option.instants, option.people, option.place
+
+
+def _bare(option: Option) -> Option:
+    return replace(option, explanation="", justification=None)
+
+
+def _default_key(proposal: Proposal) -> str:
+    """The same for a second pick from one proposal, which then corrects the first."""
+    shown = [option.instants for option in proposal.candidates]
+    busy = [event.instants for event in proposal.calendar]
+    facts = (
+        proposal.request.title,
+        proposal.request.wish,
+        proposal.made_at.timestamp(),
+        shown,
+        busy,
+    )
+    return blake2s(repr(facts).encode(), digest_size=8).hexdigest()

@@ -1,0 +1,111 @@
+"""All of the default learner's features, side by side."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from pliantd.learning.advice import TASTES, Advice
+from pliantd.learning.features import clock, habits, placement
+from pliantd.learning.features.terms import Scene, Term
+from pliantd.learning.learner import Floats, Situation
+from pliantd.learning.paper import features as paper
+from pliantd.learning.timeline import DAY, Ints, Timeline, minute_of, rows_of, word_codes, words_of
+from pliantd.learning.working_week import WorkingWeek
+from pliantd.model import Option, Request
+
+CORE = (*clock.TERMS, *placement.TERMS, *habits.TERMS)
+TABLE = tuple(Term(feature.name, feature.concept, 0.05) for feature in paper.FEATURES)
+KIND, STATED = "time of day for this kind of meeting", "stated"
+
+_CORE_NAMES = [term.name for term in CORE]
+_MOST_WORDS = 20
+_PLANNED = timedelta(weeks=4)  # meetings further ahead say little about habits
+
+
+def core_columns(slots: Ints, scene: Scene) -> Floats:
+    return np.hstack(
+        [clock.columns(slots), placement.columns(slots, scene), habits.columns(slots, scene)]
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """The features that do not depend on the choices: CORE, TABLE, and one for each advice."""
+
+    zone: ZoneInfo
+    week: WorkingWeek
+    advice: tuple[Advice, ...]
+    history: Timeline
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        # The SVM starts from what was stated, so that it fades only where picks speak against it.
+        stated = (Term(each.text, STATED, 0.5, 0.5 * each.sign) for each in self.advice)
+        return (*CORE, *TABLE, *stated)
+
+    def columns(self, situation: Situation, options: Sequence[Option]) -> Floats:
+        slots = rows_of(options, self.zone)
+        scene = self._scene(situation, options)
+        core = core_columns(slots, scene)
+        table = paper.feature_changes(slots, scene.events.rows[scene.events.meeting])
+        stated = [self._follows(each, options, core, table) for each in self.advice]
+        return np.column_stack([core, table, *stated])
+
+    def _scene(self, situation: Situation, options: Sequence[Option]) -> Scene:
+        """The history as far as it goes, and from yesterday on the situation's own calendar."""
+        now = minute_of(situation.now, self.zone)
+        past = self.history[self.history.rows[:, 0] < now - 7 * DAY]
+        seam = int(past.rows[:, 0].max(initial=now - 365 * DAY))
+        since = situation.now - timedelta(minutes=now - seam + DAY)
+        until = max(option.end for option in options) + _PLANNED
+        present = Timeline.of([e for e in situation.calendar if since < e.start < until], self.zone)
+        request = situation.request
+        words = word_codes(request.title, tuple(person.name for person in request.people))
+        return Scene(past + present[present.rows[:, 0] > seam], now, words, self.week)
+
+    def _follows(
+        self, advice: Advice, options: Sequence[Option], core: Floats, table: np.ndarray
+    ) -> Floats:
+        if advice.times is not None:
+            starts, ends = np.array([option.instants for option in options]).T
+            return advice.times.mask(starts, ends, self.zone).astype(float)
+        if advice.taste is not None:
+            weights = TASTES[advice.taste]
+            return core[:, [_CORE_NAMES.index(name) for name in weights]] @ [*weights.values()]
+        return table @ advice.table
+
+
+@dataclass(frozen=True, slots=True)
+class Kinds:
+    """Time of day again for each of the commonest words in the user's requests."""
+
+    words: tuple[str, ...]
+
+    @classmethod
+    def of(cls, requests: Iterable[Request]) -> "Kinds":
+        """From requests, newest first, so that a new word wins a tie."""
+        counts = Counter(word for request in requests for word in _words(request))
+        return cls(tuple(word for word, _ in counts.most_common(_MOST_WORDS)))
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return tuple(
+            Term(f'"{word}" near {hour:02.0f}:00', KIND, 0.4)
+            for word in self.words
+            for hour in clock.WIDE_HOURS
+        )
+
+    def columns(self, request: Request, general: Floats) -> Floats:
+        """From the rows of a Space, or differences between them."""
+        words = _words(request)
+        shares = np.array([word in words for word in self.words]) / np.sqrt(max(len(words), 1))
+        by_time = general[:, None, : len(clock.WIDE_HOURS)]
+        return (shares[:, None] * by_time).reshape(len(general), -1)
+
+
+def _words(request: Request) -> tuple[str, ...]:
+    return words_of(request.title, [person.name for person in request.people])

@@ -1,0 +1,31 @@
+"""A feature with its prior, and what features are computed from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pliantd.learning.learner import Feature, Floats
+from pliantd.learning.timeline import Timeline
+from pliantd.learning.working_week import WorkingWeek
+
+
+@dataclass(frozen=True, slots=True)
+class Term(Feature):
+    """Weights are in margins: a lead of 1 makes an option about fifteen times as likely a pick."""
+
+    scale: float = 0.0  # how far people's weights lie from `mean`
+    mean: float = 0.0  # the weight for someone of whom nothing is known
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    """One decision, as it looked to the user."""
+
+    events: Timeline  # those that were in the calendar by then
+    now: int
+    words: tuple[int, ...]  # the meeting's `word_codes`
+    week: WorkingWeek
+
+
+def bumps(values: Floats, centres: Floats, width: float) -> Floats:
+    return np.exp(-0.5 * ((values[:, None] - centres) / width) ** 2)

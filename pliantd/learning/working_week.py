@@ -1,0 +1,57 @@
+"""The times at which the user's rules allow a meeting, in an ordinary week."""
+
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+from typing import Self
+
+import numpy as np
+
+from pliantd.config import Settings
+from pliantd.learning.timeline import DAY, HOUR, WEEK, Ints, merged
+from pliantd.scheduling import parse_times
+
+_CELL = 5  # minutes
+_OFFICE_DAY = (9 * HOUR, 17 * HOUR)
+
+
+@dataclass(frozen=True, slots=True)
+class WorkingWeek:
+    closed: Ints  # rows of minutes since Monday, sorted
+    days: Ints  # for each weekday, its first and last working minute since midnight
+    step: int
+
+    @classmethod
+    def of(cls, settings: Settings, now: datetime) -> Self:
+        """The rules as they stand in the week of `now`."""
+        zone, schedule = settings.timezone, settings.schedule
+        today = now.astimezone(zone).date()
+        monday = today - timedelta(days=today.weekday())
+        noons = [datetime.combine(monday + timedelta(days=n), time(12), zone) for n in range(7)]
+        cells = np.arange(0, DAY, _CELL)
+        starts = np.concatenate([noon.timestamp() + (cells - 12 * HOUR) * 60 for noon in noons])
+
+        def inside(wishes: tuple[str, ...]) -> Ints:
+            masks = [parse_times(wish).mask(starts, starts + _CELL * 60, zone) for wish in wishes]
+            return sum(masks, np.zeros(len(starts), np.int64))
+
+        working = (inside(schedule.hours) > 0) & (inside(schedule.never) == 0)
+        days = [
+            (cells[day][0], cells[day][-1] + _CELL) if day.any() else _OFFICE_DAY
+            for day in working.reshape(7, -1)
+        ]
+        closed = np.flatnonzero(~working)[:, None] * _CELL + [0, _CELL]
+        return cls(merged(closed), np.array(days), schedule.step // timedelta(minutes=1))
+
+    def allows(self, start: int, end: int) -> bool:
+        """Whether any of that time is working time. A Sunday match says nothing about Tuesdays."""
+        monday = start // WEEK * WEEK
+        within = (self.closed[:, 0] <= start - monday) & (end - monday <= self.closed[:, 1])
+        return not within.any()
+
+    def free_slots(self, monday: int, length: int, busy: Ints) -> Ints:
+        """Rows on the grid of that week that lie in working time and clear of `busy`."""
+        taken = merged(np.vstack([self.closed + monday, busy]))
+        starts = np.arange(monday, monday + WEEK, self.step)
+        following = np.searchsorted(taken[:, 1], starts, "right")
+        starts = starts[starts + length <= np.append(taken[:, 0], monday + WEEK)[following]]
+        return np.column_stack([starts, starts + length])
