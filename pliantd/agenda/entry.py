@@ -46,7 +46,8 @@ class Entry:
     categories: tuple[str, ...] = ()
     marker: str = ""  # the value of MARKER_PROPERTY
     created: datetime | None = None
-    modified: datetime | None = None  # LAST-MODIFIED, or else DTSTAMP
+    modified: datetime | None = None  # LAST-MODIFIED
+    transparent: bool = False  # shown as free
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,4 +78,4 @@ class Fields:
     rrule: str | None = None
     exdates: tuple[datetime, ...] | None = None
     organizer: str | None = None
-    attendees: tuple[Attendee, ...] | None = None
+    attendees: tuple[Attendee, ...] | None = None  # one who is there already stays as written
