@@ -1,19 +1,12 @@
-from datetime import datetime
 from itertools import groupby
-from zoneinfo import ZoneInfo
 
 import numpy as np
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from pliantd.learning.paper.features import (
-    DAY,
-    WEEK,
-    boolean_features,
-    feature_changes,
-    table_features,
-)
+from pliantd.learning.paper.features import boolean_features, feature_changes
 from pliantd.learning.paper.table import DAYS, LOCAL, NAMES, PERIODS, SIZES, TRAITS
+from pliantd.learning.timeline import DAY, WEEK
 
 
 def at(day, hour, minutes=60):
@@ -120,11 +113,3 @@ def test_changes_differ_between_slots_as_the_features_do(one, other, meetings):
 
 def test_no_slots_give_no_rows():
     assert feature_changes([], [at(0, 9)]).shape == (0, 297)
-
-
-def test_posix_times_are_read_on_the_users_clock_on_both_sides_of_a_change():
-    zone = ZoneInfo("Pacific/Auckland")
-    mondays = [datetime(2027, 3, 29, 12, tzinfo=zone), datetime(2027, 4, 5, 12, tzinfo=zone)]
-    starts = np.array([monday.timestamp() for monday in mondays])
-    rows = table_features(starts, starts + 3600, np.zeros(0), np.zeros(0), zone)
-    assert rows.tolist() == feature_changes([at(0, 12)] * 2, []).tolist()

@@ -5,27 +5,22 @@ judged with the meetings that start in its own Monday-to-Sunday week. Each week 
 and each slot only corrects the counts that it changes.
 """
 
-from datetime import datetime
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pliantd.learning.learner import Feature, Floats
+from pliantd.learning.learner import Feature
 from pliantd.learning.paper.table import AMOUNTS, DAYS, GLOBAL, LOCAL, PERIODS, SIZES, TRAITS
+from pliantd.learning.timeline import DAY, HOUR, WEEK, Ints, merged
 
-Ints = NDArray[np.int64]
 Vectors = NDArray[np.int8]
 
 FEATURES = tuple(Feature(trait.words, trait.concept) for trait in TRAITS)
 
-DAY = 24 * 60
-WEEK = 7 * DAY
-PERIOD_EDGES = np.array([8, 10, 12, 13, 15, 17]) * 60
+PERIOD_EDGES = np.array([8, 10, 12, 13, 15, 17]) * HOUR
 OPENING, CLOSING = int(PERIOD_EDGES[0]), int(PERIOD_EDGES[-1])
 
-_EPOCH = 3 * DAY  # 1 January 1970 was a Thursday
 _MEETING_SIZE_EDGES = np.array([60, 120])
 _BLOCK_SIZE_EDGES = np.array([120, 180])
 _WORKDAYS = len(DAYS)
@@ -39,24 +34,6 @@ class _Counts(NamedTuple):
     meetings: Ints  # with a period before and one after the paper's five
     meeting_blocks: Ints
     free_blocks: Ints
-
-
-def wall_minutes(starts: ArrayLike, ends: ArrayLike, zone: ZoneInfo) -> Ints:
-    """Rows of this module's times, from POSIX seconds. Lengths survive a change of the clocks."""
-    distinct, position = np.unique(starts, return_inverse=True)
-    moments = (datetime.fromtimestamp(start, zone) for start in distinct.tolist())
-    offsets = np.array([moment.utcoffset() for moment in moments], "timedelta64[s]").astype(int)
-    seconds = np.column_stack([starts, ends]).astype(np.int64) + offsets[position, None]
-    minutes: Ints = seconds // 60 + _EPOCH
-    return minutes
-
-
-def table_features(
-    starts: Floats, ends: Floats, busy_starts: Floats, busy_ends: Floats, zone: ZoneInfo
-) -> Floats:
-    """`feature_changes` for times in POSIX seconds."""
-    slots, meetings = wall_minutes(starts, ends, zone), wall_minutes(busy_starts, busy_ends, zone)
-    return feature_changes(slots, meetings).astype(float)
 
 
 def boolean_features(slots: ArrayLike, meetings: ArrayLike) -> Vectors:
@@ -90,7 +67,7 @@ def _describe(
     seen = weeks[meeting_week] == keys
     new, old = _lay_out(slots, week), _lay_out(meetings[seen], meeting_week[seen])
 
-    blocks = _merge(old)
+    blocks = merged(old)
     gaps = _gaps(blocks, len(weeks))
     before = _Counts(
         _tally(old, _period(old), len(PERIODS) + 2, len(weeks)),
@@ -136,20 +113,12 @@ def _local(slots: Ints) -> Vectors:
     return columns
 
 
-def _merge(spans: Ints) -> Ints:
-    """Sorted blocks, in which spans that overlap or touch are one."""
-    starts, ends = np.sort(spans, axis=0).T
-    opens, closes = np.ones((2, len(spans)), bool)
-    opens[1:] = closes[:-1] = starts[1:] > ends[:-1]
-    return np.column_stack([starts[opens], ends[closes]])
-
-
 def _gaps(blocks: Ints, weeks: int) -> Ints:
     """The free stretches of the working days."""
     hours = (np.arange(weeks)[:, None, None] * WEEK + _WORKING_HOURS).ravel()
     closed = np.concatenate([[0], hours, [weeks * WEEK]]).reshape(-1, 2)
     # A meeting of no length divides nothing.
-    taken = _merge(np.vstack([closed, blocks[blocks[:, 1] > blocks[:, 0]]]))
+    taken = merged(np.vstack([closed, blocks[blocks[:, 1] > blocks[:, 0]]]))
     return taken.ravel()[1:-1].reshape(-1, 2)
 
 
