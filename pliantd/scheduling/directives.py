@@ -1,0 +1,124 @@
+"""What a request's title and notes tell pliantd, apart from the user's own text."""
+
+import re
+from dataclasses import dataclass
+
+from pliantd.errors import WishError
+from pliantd.model import Participant
+from pliantd.scheduling.wishes.grammar import parse
+from pliantd.scheduling.wishes.meaning import lexemes_of
+from pliantd.scheduling.wishes.words import MAX_CHARACTERS, fault, has_time_word, tidy
+
+_DIRECTIVE = re.compile(r"[\s\ufeff\u200b]*(when|with|invite|where|hold)\s*[:：](.*)", re.I | re.S)
+_BRACKETS = re.compile(r"[\[［]([^\[\]［］]*)[\]］][\s.\u200b]*$")
+_OPTIONAL = re.compile(
+    r"(?i)[(\[] ?opt(?:ional|\.)? ?[)\]]|(?:^| -? ?)optional(?:ly)?(?::? |$)|\?$"
+)
+_ADDRESS = re.compile(r"[^\s<>(),;:\"]+@[^\s<>(),;:\"]+")
+_NAME_SEPARATOR = re.compile(r"(?i)[,;]| (?:and|&|\+) ")
+_HOLD = dict.fromkeys(("yes", "y", "true", "on", "1"), True) | dict.fromkeys(
+    ("no", "n", "false", "off", "0"), False
+)
+_SAYS_NO_TIME = {"AND", "OR", "COMMA", "BUT", "ON", "ONLY", "NOT", "EXCEPT", "PREFERABLY"}
+_SAYS_NO_TIME |= {"PREFERRED", "OPEN", "CLOSE", "ANY", "ANYTIME", "ZONE", "TIMES", "LASTING"}
+# On their own, these are more often a name, a greeting, a topic or a label than a wish.
+_PROSE = re.compile(r"(?i)(?:may|eve|mo|am|pm|lunch|urgent|now|soon)\W*|\w+,|morning!|\d{4}")
+_MAX_LINE = 5000
+
+
+@dataclass(frozen=True, slots=True)
+class Directives:
+    title: str  # less the wish
+    notes: str  # less the wish and the directive lines
+    wish: str = ""
+    people: tuple[Participant, ...] = ()  # of `with:` and `invite:`
+    invite: tuple[str, ...] = ()
+    places: tuple[str, ...] = ()
+    hold: bool | None = None
+
+
+def _says_when(text: str) -> bool:
+    """Whether the text names a time. Raises WishError if it does not parse."""
+    types = {lexeme.type for lexeme in lexemes_of(parse(text))}
+    return bool(types - _SAYS_NO_TIME) and not _PROSE.fullmatch(tidy(text))
+
+
+def _is_wish(text: str, *, strict: bool) -> bool:
+    try:
+        return _says_when(text)
+    except WishError:
+        if strict and has_time_word(text):
+            raise
+        return False
+
+
+def _split_title(title: str) -> tuple[str, list[str]]:
+    wishes: list[str] = []
+    while (found := _BRACKETS.search(title, max(0, len(title) - _MAX_LINE))) and _is_wish(
+        found[1], strict=True
+    ):
+        title = title[: found.start()].rstrip()
+        wishes.insert(0, found[1].strip())
+        if sum(map(len, wishes)) > MAX_CHARACTERS:
+            break
+    return title, wishes
+
+
+def _participants(line: str) -> list[Participant]:
+    # The display name of "Kim, Lee <kim@example.org>" may hold a comma if it is quoted.
+    line = tidy(re.sub(r'["“][^"“”]*["”]\s*(?=<)', "", line))
+    people = []
+    for entry in _NAME_SEPARATOR.split(line):
+        name, marks = _OPTIONAL.subn(" ", entry.strip(" ."))
+        names = [address.rstrip(".") for address in _ADDRESS.findall(name)] or [name.strip(" .")]
+        people += [Participant(name, optional=marks > 0) for name in names if name]
+    return people
+
+
+def _places(line: str) -> list[str]:
+    """Commas part places only in a list that ends with "or": an address has commas too."""
+    places = re.split(r"(?i),?\s+or\s+|;|\s[|/]\s", line)
+    if re.search(r"(?i)\sor\s", line) and not re.search(r"\d\s+\w+.*,|,\s*\d", line):
+        places = [part for place in places for part in place.split(",")]
+    return [place for place in (place.strip().rstrip(".") for place in places) if place]
+
+
+def _hold(values: list[str]) -> bool | None:
+    answers = {_HOLD.get(tidy(value).lower().strip(" .!")) for value in values}
+    if None in answers or len(answers) > 1:
+        raise fault(f"hold: {values[-1]}", 'is not clear; write "hold: yes" or "hold: no", once')
+    return answers.pop() if answers else None
+
+
+def read_directives(title: str, notes: str) -> Directives:
+    """Raises WishError if a `when:` line, or brackets that speak of time, do not parse."""
+    values: dict[str, list[str]] = {key: [] for key in ("when", "with", "invite", "where", "hold")}
+    lines = notes.splitlines(keepends=True)
+    kept = []
+    for line in lines:
+        if not (found := _DIRECTIVE.match(line)):
+            kept.append(line)
+        elif len(line) > _MAX_LINE:
+            raise fault(f"{found[1]}:", f"starts a line of over {_MAX_LINE} characters; shorten it")
+        elif value := found[2].strip():
+            values[found[1].casefold()].append(value)
+    title, wishes = _split_title(title)
+    wishes += values["when"]
+    first = next((line for line in lines if line.strip()), "")
+    if not wishes and first in kept and _is_wish(first.strip(), strict=False):
+        wishes.append(first.strip())
+        kept.remove(first)
+    wishes = list(dict.fromkeys(wishes))
+    wish = " ".join(f"({each})" for each in wishes) if len(wishes) > 1 else "".join(wishes)
+    parse(wish)
+    invited = [person for line in values["invite"] for person in _participants(line)]
+    others = [person for line in values["with"] for person in _participants(line)]
+    return Directives(
+        title,
+        notes if len(kept) == len(lines) else "".join(kept).strip("\r\n"),
+        wish,
+        people=tuple(dict.fromkeys([*others, *invited])),
+        invite=tuple(dict.fromkeys(person.name for person in invited)),
+        places=tuple(dict.fromkeys(place for line in values["where"] for place in _places(line))),
+        hold=_hold(values["hold"]),
+    )

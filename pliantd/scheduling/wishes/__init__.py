@@ -1,0 +1,1 @@
+"""Text to constraints: words, lexer, grammar, then meaning."""

@@ -1,0 +1,161 @@
+"""The words that a wish may use, each with the plain form that the lexer knows."""
+
+WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+# plain form: the other ways to type it. An empty plain form drops the word.
+_TIME_WORDS = {
+    "mon": "monday, mondays, mons, mo",
+    "tue": "tuesday, tuesdays, tues, tu",
+    "wed": "wednesday, wednesdays, weds",
+    "thu": "thursday, thursdays, thur, thurs",
+    "fri": "friday, fridays, fris, fr",
+    "sat": "saturday, saturdays, sats",
+    "sun": "sunday, sundays",
+    "weekday": "weekdays, workday, workdays, week day, week days, working day, working days, "
+    "business day, business days, work day, work days",
+    "weekend": "weekends, week end",
+    "jan": "january",
+    "feb": "february",
+    "mar": "march",
+    "apr": "april",
+    "may": "",
+    "jun": "june",
+    "jul": "july",
+    "aug": "august",
+    "sep": "september, sept",
+    "oct": "october",
+    "nov": "november",
+    "dec": "december",
+    "today": "tdy",
+    "tomorrow": "tmrw, tmr, tmw, tomorow, tommorow, tommorrow, tomoz, 2moro",
+    "yesterday": "",
+    "today morning": "this morning",
+    "today afternoon": "this afternoon",
+    "today evening": "this evening, tonight, tonite",
+    "morning": "mornings, morn, forenoon",
+    "afternoon": "afternoons, arvo",
+    "evening": "evenings, eve, eves",
+    "lunch": "lunchtime, lunch time, lunch break, lunch hour",
+    "noon": "midday, mid day",
+    "midnight": "",
+    "week": "weeks, wk, wks",
+    "month": "months",
+    "2 week": "fortnight",
+    "every week": "weekly, once a week, once per week",
+    "every 2 week": "biweekly, bi weekly, fortnightly",
+    "every day": "daily, everyday, once a day",
+    "every month": "monthly, once a month",
+    "asap": "as soon as possible, soonest, soon, urgent, urgently, earliest, earliest possible, "
+    "first available, next available, right away, the sooner the better",
+}
+_OTHER_WORDS = {
+    "min": "m, mins, minute, minutes, mn",
+    "h": "",
+    "hour": "hours, hr, hrs",
+    "day": "days",
+    "half": "",
+    "quarter": "quarters",
+    "past": "",
+    "am": "",
+    "pm": "",
+    "oclock": "o clock",
+    "a": "an",
+    "now": "",
+    "this": "this coming, current",
+    "coming": "upcoming",
+    "next": "nxt",
+    "last": "",
+    "early": "beginning of, start of",
+    "mid": "middle of",
+    "mid week": "midweek",
+    "late": "",
+    "later": "",
+    "end": "end of",
+    "rest": "rest of, remainder of",
+    "before": "earlier than, prior to, ahead of",
+    "by": "no later than, not later than, on or before, done by, finish by, finished by, end by, "
+    "ending by, ends by, deadline, due",
+    "after": "later than",
+    "from": "starting, starting from, starting on, starting in, beginning, as of, on or after, "
+    "no earlier than, not earlier than, no sooner than",
+    "between": "btw, btwn",
+    "to": "",
+    "-": "",
+    "until": "till, til, through, thru, up until",
+    "upto": "up to",
+    "onwards": "onward, or later, and later",
+    "latest": "at the latest, at latest, or earlier, or sooner",
+    "at": "@, starting at, start at, starts at",
+    "in": "",
+    "within": "",
+    "of": "",
+    "for": "",
+    "about": "around, approx, approximately, roughly, ~",
+    "least": "at least, minimum, no less than, no shorter than",
+    "most": "at most, max, maximum, no more than, no longer than, not more than, not longer than",
+    "and": "&, +, plus",
+    "or": "/, |, and / or",
+    ",": ";, :",
+    "(": "[",
+    ")": "]",
+    "but": "",
+    "on": "",
+    "only": "just",
+    "not": "no, never, nor, neither, avoid, avoiding",
+    "except": "excluding, excl, exclude, except for, other than, apart from, without, besides",
+    "preferably": "ideally, prefer, pref, preferrably, preferable",
+    "preferred": "if possible, is best, would be best, is better, if you can",
+    "every": "each",
+    "other": "",
+    "times": "x, occurrences, sessions",
+    "2 times": "twice",
+    "any": "any day, anything",
+    "anytime": "any time, whenever",
+    "allday": "all day",
+    "": "the, sometime, some time, someday, please, pls, plz, thanks, either, during, meeting, "
+    "slot, long, time, sharp, also, inclusive",
+}
+
+# Abbreviations such as CST, IST and BST stand for several zones, so they are left out.
+ZONES = {
+    "utc": "UTC",
+    "gmt": "UTC",
+    **dict.fromkeys(("et", "est", "edt", "eastern"), "America/New_York"),
+    **dict.fromkeys(("pt", "pst", "pdt", "pacific"), "America/Los_Angeles"),
+    **dict.fromkeys(("cet", "cest"), "Europe/Berlin"),
+    "jst": "Asia/Tokyo",
+}
+
+_CARDINALS = (
+    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
+
+
+def _numbers() -> dict[str, str]:
+    units = {word: str(n) for n, word in enumerate(_CARDINALS.split(), 1)}
+    units |= {word: f"{n} th" for n, word in enumerate(_ORDINALS.split(), 1)}
+    numbers = units | {"thirtieth": "30 th"}
+    for n, tens in enumerate(_TENS.split(), 2):
+        numbers[tens] = f"{n}0"
+        numbers |= {
+            f"{tens} {word}": f"{n}{plain}"
+            for word, plain in units.items()
+            if not plain[1:2].strip()
+        }
+    return numbers
+
+
+def _plain_forms(words: dict[str, str]) -> dict[str, str]:
+    forms = {typed: plain for plain, others in words.items() for typed in others.split(", ")}
+    return {typed: plain for typed, plain in (forms | {p: p for p in words}).items() if typed}
+
+
+TIME_WORDS = _plain_forms(_TIME_WORDS)
+PLAIN_FORMS = TIME_WORDS | _plain_forms(_OTHER_WORDS) | _numbers()

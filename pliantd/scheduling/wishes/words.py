@@ -1,0 +1,147 @@
+"""Typed text to plain words: "Tues., half-hour" becomes tue , half hour."""
+
+import difflib
+import re
+import unicodedata
+from functools import cache
+from typing import NamedTuple
+from zoneinfo import available_timezones
+
+from pliantd.errors import WishError
+from pliantd.scheduling.wishes.vocabulary import PLAIN_FORMS, TIME_WORDS, ZONES
+
+MAX_CHARACTERS = 500
+EXAMPLE = 'write it like "45m next week, tue or thu afternoon"'
+_LONGEST_PHRASE = max(phrase.count(" ") for phrase in PLAIN_FORMS) + 1
+_PUNCTUATION = str.maketrans(
+    dict.fromkeys("‐‑‒–—―−", "-")
+    | dict.fromkeys("‘’ʼ`´′", "'")
+    | dict.fromkeys('"“”„«»', " ")
+    | dict.fromkeys("\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad", "")
+    | {"½": " 1/2", "¼": " 1/4", "¾": " 3/4"}
+)
+_PIECE = re.compile(
+    r"""(?P<zone>(?:africa|america|antarctica|asia|atlantic|australia|europe|indian|pacific|etc|us)
+            (?:/[a-z_]+(?:[-+][a-z_\d]+)*)+)
+      | (?P<ordinal>[0-9]+)(?:st|nd|rd|th)\b
+      | (?P<number>[0-9]{4}-[0-9]{1,2}-[0-9]{1,2} | [0-9]+h[0-9]{2}(?![0-9]|\ ?m)
+            | [0-9],[0-9]{1,2}(?=\ ?h) | (?:(?<![\w.])\.)?[0-9]+(?:[:./][0-9]+)*)
+      | (?P<meridiem>[ap])(?:\.\ ?m\b\.?|(?<=[0-9].)\b)
+      | (?P<word>[^\W\d_]+(?:'[a-z]+)?)
+      | (?P<dash>-+>?|\.{2,}(?=\s*\w)|→)
+      | (?P<stop>[.!?]+(?=\s+\w))
+      | [^\s.!?'*]""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# A hyphen that only glues words together: "45-minute", "half-hour", "forty-five".
+_GLUE = re.compile(
+    r"(?<=\w)-(?=(?:min|hour|hr|an?-|and-|week|day\b|time\b))"
+    r"|(?:(?<=half)|(?<=mid)|(?<=next)|(?<=early)|(?<=late)|(?<=ty)|(?<=-of))-(?=[a-z])",
+    re.IGNORECASE,
+)
+
+
+class Word(NamedTuple):
+    plain: str
+    start: int  # where it stands in the tidied text
+    end: int
+
+
+def tidy(text: str) -> str:
+    """The text with a phone's quotes, dashes and spaces made plain."""
+    return " ".join(unicodedata.normalize("NFKC", text.translate(_PUNCTUATION)).split())
+
+
+def fault(word: str, problem: str) -> WishError:
+    word = "".join(filter(str.isprintable, word))
+    return WishError(f'"{word[:60]}" {problem}', word)
+
+
+def _pieces(text: str) -> list[Word]:
+    pieces: list[Word] = []
+    for match in _PIECE.finditer(_GLUE.sub(" ", text)):
+        typed = match[0].lower()
+        previous = pieces[-1].plain if pieces else ""
+        if match["stop"] and len(previous) <= 5 and previous.isalpha():
+            continue  # the dot of an abbreviation
+        plain = {
+            "zone": f"zone={typed}",
+            "ordinal": f"{match['ordinal']} th",
+            "number": typed.replace(",", "."),
+            "meridiem": f"{typed[0]}m",
+            "word": typed.removesuffix("'s").replace("'", ""),
+            "dash": "-",
+            "stop": ",",
+        }.get(match.lastgroup or "", typed)
+        pieces.append(Word(plain, *match.span()))
+    return pieces
+
+
+@cache
+def _cities() -> dict[str, str]:
+    zones = sorted(zone.lower() for zone in available_timezones() if zone.count("/") == 1)
+    return {zone.partition("/")[2].replace("_", " "): zone for zone in zones}
+
+
+def _look_up(ahead: list[str]) -> tuple[str, int] | None:
+    """The plain form of the longest phrase that starts here, and how many pieces it takes."""
+    for count in range(len(ahead), 0, -1):
+        if (plain := PLAIN_FORMS.get(" ".join(ahead[:count]))) is not None:
+            return plain, count
+    if re.match(r"\.?[0-9]|zone=", ahead[0]):
+        return ahead[0], 1
+    if ahead[0] in ZONES:
+        return f"zone={ZONES[ahead[0]]}", 1
+    if "time" in ahead and (zone := _cities().get(" ".join(ahead[: ahead.index("time")]))):
+        return f"zone={zone}", ahead.index("time") + 1
+    return None
+
+
+def _unknown(typed: str) -> WishError:
+    spellings = [word for word in PLAIN_FORMS if len(word) > 2 and word.isalpha()]
+    close = difflib.get_close_matches(typed.lower(), spellings, n=1, cutoff=0.72)
+    advice = f'did you mean "{close[0]}"?' if close else f"leave it out, or {EXAMPLE}"
+    return fault(typed, f"is not a word that a wish can use; {advice}")
+
+
+def read_words(text: str) -> list[Word]:
+    """The plain words of a tidied text."""
+    if len(text) > MAX_CHARACTERS:
+        raise WishError(f"the wish is over {MAX_CHARACTERS} characters long; shorten it")
+    pieces, words, index = _pieces(text), list[Word](), 0
+    while index < len(pieces):
+        found = _look_up([piece.plain for piece in pieces[index : index + _LONGEST_PHRASE]])
+        if found is None:
+            raise _unknown(text[pieces[index].start : pieces[index].end])
+        plain, count = found
+        start, end = pieces[index].start, pieces[index + count - 1].end
+        words += [Word(part, start, end) for part in plain.split()]
+        index += count
+    return words
+
+
+_TIME_FIGURES = re.compile(
+    r"(?<![\w.#-])(?:\d+(?:[.,]\d+)?[ -]?(?:[ap]\.?m|m|mins?|minutes?|h(?:\d\d)?|hrs?|hours?|days?)"
+    r"|\d\d?:\d\d|\d\d?/\d\d?(?:/\d+)?|\d{4}-\d\d?-\d\d?|(?:an|one|half)[ -]hour|may \d\d?"
+    r"|(?:at|before|after|between) \d\d?|\d\d?-\d\d? ?(?:[ap]m|m|min|h))\b"
+)
+_OFTEN_MISTYPED = (
+    "tuesday",
+    "wednesday",
+    "thursday",
+    "friday",
+    "saturday",
+    "tomorrow",
+    "afternoon",
+)
+_ALSO_PROSE = {"may", "mo", "fr", "tu", "eve", "lunch", "urgent", "urgently", "soon", "earliest"}
+
+
+def has_time_word(text: str) -> bool:
+    """Whether the text seems to be about time, even if it is no wish."""
+    text = tidy(text[:MAX_CHARACTERS]).lower()
+    words = set(re.findall(r"[^\W\d_]+", text)) - _ALSO_PROSE
+    return bool(_TIME_FIGURES.search(text)) or any(
+        word in TIME_WORDS or difflib.get_close_matches(word, _OFTEN_MISTYPED, cutoff=0.82)
+        for word in words
+    )
