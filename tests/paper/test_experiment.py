@@ -21,11 +21,11 @@ def test_the_svm_minimises_the_papers_objective():
     rng = np.random.default_rng(0)
     pairs, costs = rng.normal(0.5, 1, (41, 4)), rng.uniform(0.05, 0.5, 41)
 
-    def objective(weights):
-        return weights @ weights / 2 + costs @ np.maximum(1 - pairs @ weights, 0)
+    def dual(support):
+        return (support @ pairs) @ (support @ pairs) / 2 - support.sum()
 
-    least = minimize(objective, np.zeros(4), method="Nelder-Mead").fun
-    assert objective(fit_ranking(pairs, costs)) == pytest.approx(least, rel=0.02)
+    support = minimize(dual, costs / 2, bounds=[(0, cost) for cost in costs]).x
+    assert fit_ranking(pairs, costs) == pytest.approx(support @ pairs, abs=0.03)
 
 
 def test_one_pair_is_enough_to_learn_from():
