@@ -1,4 +1,4 @@
-"""The one door to the core: wishes in, ranked times out, picks learned. No network, disk or clock."""
+"""The one door to the core: it has no network, disk or clock."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
 from typing import Self
+from zoneinfo import ZoneInfo
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -16,6 +17,7 @@ from pliantd.learning.default import DefaultLearner
 from pliantd.learning.learner import Evidence, Learner, Profile, Situation
 from pliantd.learning.ranking import Ranking, rank
 from pliantd.learning.selection import SCHEMES, select
+from pliantd.learning.timeline import week_start
 from pliantd.learning.tradeoffs import Tradeoffs, fit_tradeoffs
 from pliantd.model import Choice, Event, Option, Participant, Proposal, Request, Span
 from pliantd.scheduling import Availability, Scheduler
@@ -143,7 +145,7 @@ class Assistant:
             understood=problem.understood,
             ranking=ranked[: len(exact)],
             candidates=shown,
-            calendar=_busy_times(nearby, problem.window, shown),
+            calendar=_busy_times(nearby, [problem.window, *shown], self.settings.timezone),
             obstacle="" if shown else self.scheduler.obstacle(problem, **known),
         )
 
@@ -159,7 +161,7 @@ class Assistant:
         """One or more options in order, with all that went into their scores."""
         if not self._history_given:
             # The calendar stands in. Whole weeks of it, so that the fit lasts until next Monday.
-            monday = _monday(situation.now.astimezone(self.settings.timezone))
+            monday = week_start(situation.now, self.settings.timezone)
             self._set_history(situation.calendar, monday, monday)
         with _one_thread():
             return rank(options, situation, *self._fit(situation.now))
@@ -222,18 +224,12 @@ def _check_aware(now: datetime) -> None:
         raise ValueError("`now` needs a time zone")
 
 
-def _monday(moment: datetime) -> datetime:
-    midnight = moment.replace(hour=0, minute=0, second=0, microsecond=0)
-    return midnight - timedelta(days=moment.weekday())
-
-
 def _busy_times(
-    events: Iterable[Event], window: Span, shown: Sequence[Option]
+    events: Iterable[Event], spans: Sequence[Span], zone: ZoneInfo
 ) -> tuple[Event, ...]:
     """What a lesson needs of the calendar: the weeks in which a pick may lie, with no text."""
-    spans = (window, *shown)
-    first = _monday(min(span.start for span in spans))
-    last = _monday(max(span.end for span in spans) - timedelta(seconds=1)) + timedelta(weeks=1)
+    first = week_start(min(span.start for span in spans), zone)
+    last = week_start(max(span.end for span in spans) + timedelta(weeks=1, seconds=-1), zone)
     return tuple(
         replace(event, title="", people=(), place="", uid="", created=None)
         for event in events

@@ -12,7 +12,7 @@ from pliantd.learning.features.space import CORE, Kinds, Space
 from pliantd.learning.history import replay
 from pliantd.learning.learner import Evidence, Floats, Pairs, Profile, Situation, stated_share
 from pliantd.learning.schemes import active_features
-from pliantd.learning.timeline import Timeline
+from pliantd.learning.timeline import Timeline, minute_of
 from pliantd.learning.working_week import WorkingWeek
 from pliantd.model import Choice, Event, Option
 
@@ -31,7 +31,9 @@ class DefaultLearner:
         if evidence.history is not self._history:
             zone = self._settings.timezone
             week = WorkingWeek.of(self._settings, evidence.now)
-            self._space = Space(zone, week, self._advice, Timeline.of(evidence.history, zone))
+            past = Timeline.of(evidence.history, zone)
+            until = min(minute_of(evidence.now, zone), past.rows[:, 0].max(initial=0) + 1)
+            self._space = Space(zone, week, self._advice, past, int(until))
             self._from_calendar = fit_calendar(replay(evidence.history, week, zone, evidence.now))
             self._history, self._rows = evidence.history, {}
         space = self._space

@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
-from datetime import datetime
+from datetime import datetime, time, timedelta
 from functools import lru_cache
 from typing import Self
 from zoneinfo import ZoneInfo
@@ -31,6 +31,11 @@ _SERIES_VOICE, _INVITATION_VOICE = 0.2, 0.2
 def minute_of(moment: datetime, zone: ZoneInfo) -> int:
     local = moment.astimezone(zone)
     return (local.toordinal() - 1) * DAY + local.hour * HOUR + local.minute
+
+
+def week_start(moment: datetime, zone: ZoneInfo) -> datetime:
+    day = moment.astimezone(zone).date()
+    return datetime.combine(day - timedelta(days=day.weekday()), time.min, zone)
 
 
 def rows_of(spans: Iterable[Span], zone: ZoneInfo) -> Ints:

@@ -1,13 +1,13 @@
 """The times at which the user's rules allow a meeting, in an ordinary week."""
 
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from datetime import datetime, timedelta
 from typing import Self
 
 import numpy as np
 
 from pliantd.config import Settings
-from pliantd.learning.timeline import DAY, HOUR, WEEK, Ints, merged
+from pliantd.learning.timeline import DAY, HOUR, WEEK, Ints, merged, week_start
 from pliantd.scheduling import parse_times
 
 _CELL = 5  # minutes
@@ -24,9 +24,7 @@ class WorkingWeek:
     def of(cls, settings: Settings, now: datetime) -> Self:
         """The rules as they stand in the week of `now`."""
         zone, schedule = settings.timezone, settings.schedule
-        today = now.astimezone(zone).date()
-        monday = today - timedelta(days=today.weekday())
-        noons = [datetime.combine(monday + timedelta(days=n), time(12), zone) for n in range(7)]
+        noons = [week_start(now, zone) + timedelta(days=day, hours=12) for day in range(7)]
         cells = np.arange(0, DAY, _CELL)
         starts = np.concatenate([noon.timestamp() + (cells - 12 * HOUR) * 60 for noon in noons])
 

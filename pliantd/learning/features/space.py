@@ -13,7 +13,16 @@ from pliantd.learning.features import clock, habits, placement
 from pliantd.learning.features.terms import Scene, Term
 from pliantd.learning.learner import Floats, Situation
 from pliantd.learning.paper import features as paper
-from pliantd.learning.timeline import DAY, Ints, Timeline, minute_of, rows_of, word_codes, words_of
+from pliantd.learning.timeline import (
+    DAY,
+    WEEK,
+    Ints,
+    Timeline,
+    minute_of,
+    rows_of,
+    word_codes,
+    words_of,
+)
 from pliantd.learning.working_week import WorkingWeek
 from pliantd.model import Option, Request
 
@@ -23,7 +32,7 @@ KIND, STATED = "time of day for this kind of meeting", "stated"
 
 _CORE_NAMES = [term.name for term in CORE]
 _MOST_WORDS = 20
-_PLANNED = timedelta(weeks=4)  # meetings further ahead say little about habits
+_LONG_AGO, _PLANNED = 8 * WEEK, 4 * WEEK  # how much of a calendar is read for habits
 
 
 def core_columns(slots: Ints, scene: Scene) -> Floats:
@@ -40,6 +49,7 @@ class Space:
     week: WorkingWeek
     advice: tuple[Advice, ...]
     history: Timeline
+    history_until: int  # up to which it is complete
 
     @property
     def terms(self) -> tuple[Term, ...]:
@@ -49,30 +59,33 @@ class Space:
 
     def columns(self, situation: Situation, options: Sequence[Option]) -> Floats:
         slots = rows_of(options, self.zone)
-        scene = self._scene(situation, options)
+        scene = self._scene(situation, slots)
         core = core_columns(slots, scene)
         table = paper.feature_changes(slots, scene.events.rows[scene.events.meeting])
         stated = [self._follows(each, options, core, table) for each in self.advice]
         return np.column_stack([core, table, *stated])
 
-    def _scene(self, situation: Situation, options: Sequence[Option]) -> Scene:
-        """The history as far as it goes, and from yesterday on the situation's own calendar."""
+    def _scene(self, situation: Situation, slots: Ints) -> Scene:
+        """The history up to the slots' first week, then the situation's own, fresher calendar."""
         now = minute_of(situation.now, self.zone)
-        past = self.history[self.history.rows[:, 0] < now - 7 * DAY]
-        seam = int(past.rows[:, 0].max(initial=now - 365 * DAY))
-        since = situation.now - timedelta(minutes=now - seam + DAY)
-        until = max(option.end for option in options) + _PLANNED
+        seam = min(int(slots.min()) // WEEK * WEEK, self.history_until)
+        since, until = (
+            situation.now + timedelta(minutes=minute - now)
+            for minute in (max(seam, now - _LONG_AGO) - DAY, int(slots.max()) + _PLANNED)
+        )
         present = Timeline.of([e for e in situation.calendar if since < e.start < until], self.zone)
+        past = self.history[self.history.rows[:, 0] < seam]
         request = situation.request
         words = word_codes(request.title, tuple(person.name for person in request.people))
-        return Scene(past + present[present.rows[:, 0] > seam], now, words, self.week)
+        return Scene(past + present[present.rows[:, 0] >= seam], now, words, self.week)
 
     def _follows(
         self, advice: Advice, options: Sequence[Option], core: Floats, table: np.ndarray
     ) -> Floats:
         if advice.times is not None:
             starts, ends = np.array([option.instants for option in options]).T
-            return advice.times.mask(starts, ends, self.zone).astype(float)
+            meets = advice.times.mask if advice.sign > 0 else advice.times.touches
+            return meets(starts, ends, self.zone).astype(float)
         if advice.taste is not None:
             weights = TASTES[advice.taste]
             return core[:, [_CORE_NAMES.index(name) for name in weights]] @ [*weights.values()]
