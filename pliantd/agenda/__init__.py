@@ -7,6 +7,7 @@ from pliantd.agenda.freebusy import free_busy_request, merge_spans, read_free_bu
 from pliantd.agenda.item import Item, read_item
 from pliantd.agenda.vevent import plain_address
 from pliantd.agenda.writing import compose, revise
+from pliantd.agenda.zone_names import iana_zone
 
 __all__ = [
     "MARKER_PROPERTY",
@@ -22,6 +23,7 @@ __all__ = [
     "Viewer",
     "compose",
     "free_busy_request",
+    "iana_zone",
     "merge_spans",
     "plain_address",
     "read_feed",

@@ -92,8 +92,10 @@ def decode(raw: bytes) -> str:
 
 def parse(data: str) -> list[Component]:
     """The VCALENDARs in `data`. A missing END is made up for, so that it hides nothing."""
-    text = data.replace("\r", "" if "\n" in data else "\n").replace("\ufeff", "")
-    text = "\n" + text.replace("\n ", "").replace("\n\t", "").lstrip()
+    text = data.replace("\r", "" if "\n" in data else "\n").replace("\n ", "").replace("\n\t", "")
+    # Files that were joined may lack a line end between them, and each may have a BOM.
+    text = ("\n" + text.lstrip()).replace("\ufeffBEGIN", "BEGIN").replace("\n\ufeff", "\n")
+    text = text.replace("\nEND:VCALENDARBEGIN", "\nEND:VCALENDAR\nBEGIN")
     pieces = _BOUNDARY.split(text, limits.COMPONENTS * 2)
     if len(pieces) > limits.COMPONENTS * 6:
         raise LimitError(f"it has over {limits.COMPONENTS:,} parts; export a part of it")

@@ -11,8 +11,8 @@ from pliantd.agenda.content import Component, parse
 from pliantd.agenda.entry import Entry, Viewer
 from pliantd.agenda.errors import NotAnEventError, UnreadableError
 from pliantd.agenda.limits import Budget
-from pliantd.agenda.series import Series
-from pliantd.agenda.times import utc
+from pliantd.agenda.series import Series, by_original_start
+from pliantd.agenda.times import Time, utc
 from pliantd.agenda.vevent import VEvent
 from pliantd.agenda.zones import Zones
 from pliantd.model import Event, Span
@@ -48,12 +48,10 @@ class Item:
         overrides = [event for event in events if event.is_override]
         masters = [event for event in events if not event.is_override]
         if not masters:
-            newest = {}
-            for event in sorted(overrides, key=lambda override: override.version):
-                original = event.original_start(event.start.tzinfo)
-                newest[original.at.timestamp() if original else id(event)] = event
-            self._singles += newest.values()
-            return next(event for event in overrides if event in newest.values())
+            placed, unplaced = by_original_start(overrides, Time(overrides[0].start))
+            in_force = [override for _, override in placed] + unplaced
+            self._singles += in_force
+            return in_force[0]
         # A higher SEQUENCE replaces a lower one. Equals all count: some feeds reuse a UID.
         latest = max(master.sequence for master in masters)
         main, *others = sorted(
@@ -80,7 +78,8 @@ class Item:
     def extent(self) -> tuple[datetime, datetime | None]:
         """No occurrence lies outside. The end is None for an endless series."""
         bounds = [event.instants for event in self._singles]
-        bounds += [series.extent() for series in self._series]
+        budget = Budget(limits.EXTENT_STEPS)
+        bounds += [series.extent(budget) for series in self._series]
         starts, ends = zip(*bounds, strict=True)
         return utc(min(starts)), None if inf in ends else utc(max(ends))
 

@@ -11,8 +11,10 @@ ZONE_RULES = 100
 ZONE_ONSETS = 2_000
 
 # A step is one day or time that a rule looks at.
-ITEM_STEPS = 500_000
+ITEM_STEPS = 1_000_000
 FEED_STEPS = 20_000_000
+ZONE_STEPS = 50_000  # for one year of a VTIMEZONE
+EXTENT_STEPS = 20_000  # a series whose COUNT takes longer to run out is indexed as endless
 OCCURRENCE_STEPS = 10
 REFUSALS = 10  # series past ITEM_STEPS in one feed
 

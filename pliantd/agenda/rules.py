@@ -101,14 +101,19 @@ def _numbers(text: str, low: int, high: int) -> frozenset[int]:
 def expand(rule: Rule, first: int, low: int, high: int, budget: Budget) -> Iterator[int]:
     """The times from `low` to `high`, both included, of a series that starts at `first`.
 
-    UNTIL is the caller's to apply. Only a rule with COUNT is walked from its start.
+    UNTIL is the caller's to apply. Only a rule whose COUNT matters is walked from its start.
     """
     low = max(low, first)
     if low > high:
         return
     rule = _completed(rule, date.fromordinal(first // DAY))
+    tick = _TICKS.get(rule.frequency, DAY)
+    offsets = _offsets(rule, first, tick)
+    budget.spend(len(offsets))
+    if rule.count > ((high - first) // tick + 2) * len(offsets):  # it cannot run out this soon
+        rule = replace(rule, count=0)
     left = rule.count
-    for day, times in _days(rule, first, first if rule.count else low, high, budget):
+    for day, times in _days(rule, first, offsets, first if rule.count else low, high, budget):
         midnight = day * DAY
         if midnight < first:
             times = [time for time in times if midnight + time >= first]
@@ -141,12 +146,10 @@ def _completed(rule: Rule, first: date) -> Rule:
 
 
 def _days(
-    rule: Rule, first: int, low: int, high: int, budget: Budget
+    rule: Rule, first: int, offsets: list[int], low: int, high: int, budget: Budget
 ) -> Iterator[tuple[int, Sequence[int]]]:
     """Each day that the rule picks, in order, with its times as seconds after midnight."""
     tick = _TICKS.get(rule.frequency, DAY)
-    offsets = _offsets(rule, first, tick)
-    budget.spend(len(offsets))
     if tick < DAY and rule.positions:
         offsets = [offsets[at] for at in _chosen(rule, len(offsets))]
     weekdays = {day for _, day in rule.weekdays} or range(7)

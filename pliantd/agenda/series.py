@@ -28,8 +28,6 @@ from pliantd.agenda.vevent import VEvent
 
 # More than a change of clocks can move a wall-clock reading.
 _SLACK = 3 * 3600
-# A series whose COUNT takes longer than this to run out is indexed as endless.
-_STEPS_TO_FIND_END = 20_000
 
 
 class _Stretch(NamedTuple):
@@ -46,13 +44,13 @@ class Series:
     def __init__(self, master: VEvent, overrides: list[VEvent]) -> None:
         self._master = master
         self._zone = master.start.tzinfo
-        self._first = Time(master.start, master.is_date)
+        self._first = master.first
         self._rules = list(self._read_rules("RRULE"))
         self._exclusion_rules = list(self._read_rules("EXRULE"))
         self._dates = {
             start.timestamp(): (start, length)
             for time, length in self._read_dates("RDATE")
-            for start in [self._aligned(time)]
+            for start in [aligned(time, self._first)]
         }
         first = master.start.timestamp()
         # A series that was ended before its start has no first occurrence either.
@@ -61,7 +59,10 @@ class Series:
         self._gone: set[float] = set()
         self._gone_days: set[int] = set()
         for time, _ in self._read_dates("EXDATE"):
-            self._drop(time)
+            if time.is_date:
+                self._gone_days.add(time.at.toordinal())
+            else:
+                self._gone.add(aligned(time, self._first).timestamp())
         self._stretches = [_Stretch(-inf, master, 0)]
         self.overrides = self._apply(overrides)
 
@@ -83,39 +84,37 @@ class Series:
                 except UnreadableError as error:
                     master.problems.append(str(error))
 
-    def _aligned(self, time: Time) -> datetime:
-        return aligned(time, self._first)
-
-    def _drop(self, time: Time) -> None:
-        if time.is_date or self._master.is_date:
-            self._gone_days.add(self._aligned(time).toordinal())
-        else:
-            self._gone.add(time.at.timestamp())
-
     def _is_gone(self, start: datetime) -> bool:
-        if self._gone_days and start.astimezone(self._zone).toordinal() in self._gone_days:
+        if self._gone_days and self._local(start).toordinal() in self._gone_days:
             return True
         return start.timestamp() in self._gone
 
     def _apply(self, overrides: list[VEvent]) -> list[VEvent]:
         """Take out the occurrences that are overridden. Returns the overrides in force."""
-        newest: dict[float, tuple[Time, VEvent]] = {}
-        kept = []
-        for override in sorted(overrides, key=lambda override: override.version):
-            if time := override.original_start(self._zone):
-                newest[self._aligned(time).timestamp()] = time, override
-            else:
-                kept.append(override)
-        # Some apps delete an edited occurrence by EXDATE alone, and leave its override behind.
-        kept += [each for time, each in newest.values() if not self._is_gone(self._aligned(time))]
-        for since, (time, override) in sorted(newest.items()):
-            self._drop(time)
+        placed, unplaced = by_original_start(overrides, self._first)
+        budget = Budget()
+        kept = [each for start, each in placed if not self._is_left_over(each, start, budget)]
+        for start, override in placed:
+            self._gone.add(start.timestamp())
             tail = override.lines.tails["RECURRENCE-ID"][0]
             if parameters_of(tail).get("RANGE", "").upper() == "THISANDFUTURE":
-                original = self._aligned(time).astimezone(self._zone)
                 moved = override.start if override.is_date else self._local(override.start)
-                self._stretches.append(_Stretch(since, override, wall(moved) - wall(original)))
-        return kept
+                shift = wall(moved) - wall(self._local(start))
+                self._stretches.append(_Stretch(start.timestamp(), override, shift))
+        return kept + unplaced
+
+    def _is_left_over(self, override: VEvent, start: datetime, budget: Budget) -> bool:
+        """Some apps leave an override behind when they delete its occurrence or change the rule."""
+        if self._is_gone(start):
+            return True
+        # Only one that still carries an older version's rule is sure to be such.
+        if override.sequence >= self._master.sequence or "RRULE" not in override.lines.tails:
+            return False
+        instant = start.timestamp()
+        try:
+            return instant not in self._starts(instant, instant, budget)
+        except LimitError:
+            return False
 
     def _local(self, moment: datetime) -> datetime:
         return moment.astimezone(self._zone)
@@ -125,8 +124,7 @@ class Series:
     ) -> Iterator[datetime]:
         first = wall(self._master.start)
         for rule, until in rules:
-            bounds = (wall(self._local(utc(instant))) for instant in (low, min(high, until)))
-            earliest, latest = bounds
+            earliest, latest = (wall(self._local(utc(bound))) for bound in (low, min(high, until)))
             if self._master.is_date:
                 latest += DAY
             for reading in expand(rule, first, earliest - _SLACK, latest + _SLACK, budget):
@@ -166,22 +164,22 @@ class Series:
                     found.append((start.timestamp(), (length or model.length).after(start)))
             yield model, found
 
-    def extent(self) -> tuple[float, float]:
+    def extent(self, budget: Budget) -> tuple[float, float]:
         """Bounds of the occurrences that no override holds; infinite if there is no end."""
         first = self._master.start.timestamp()
-        last = max([first, *self._dates, *(self._last(*rule) for rule in self._rules)])
+        last = max([first, *self._dates, *(self._last(*rule, budget) for rule in self._rules)])
         lengths = [length.nominal for _, length in self._dates.values() if length]
         longest = max(lengths + [stretch.model.length.nominal for stretch in self._stretches])
         shifts = [stretch.shift for stretch in self._stretches]
         earliest = min([first, *self._dates]) + min(shifts)
         return earliest - _SLACK * any(shifts), last + max(shifts) + longest + _SLACK
 
-    def _last(self, rule: Rule, until: float) -> float:
+    def _last(self, rule: Rule, until: float, budget: Budget) -> float:
         if until < inf or not rule.count:
             return until
         first, end = wall(self._master.start), int(LATEST) + WALL_EPOCH
         try:
-            readings = expand(rule, first, first, end, Budget(_STEPS_TO_FIND_END))
+            readings = expand(rule, first, first, end, budget)
             return from_wall(max(readings, default=first), self._zone).timestamp()
         except LimitError:
             return inf
@@ -205,3 +203,18 @@ def aligned(time: Time, first: Time) -> datetime:
     if time.is_date:
         return from_wall(wall(time.at) + wall(first.at) % DAY, first.at.tzinfo)
     return time.at
+
+
+def by_original_start(
+    overrides: list[VEvent], first: Time
+) -> tuple[list[tuple[datetime, VEvent]], list[VEvent]]:
+    """The newest override of each occurrence, in order, and those that name none readably."""
+    newest: dict[float, tuple[datetime, VEvent]] = {}
+    unplaced = []
+    for override in sorted(overrides, key=lambda override: override.version):
+        if time := override.original_start(first.at.tzinfo):
+            start = aligned(time, first)
+            newest[start.timestamp()] = start, override
+        else:
+            unplaced.append(override)
+    return [newest[instant] for instant in sorted(newest)], unplaced

@@ -18,7 +18,7 @@ LATEST = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 _BEFORE_DATE = re.compile(r":(?=\s*+\d{4}-?\d\d-?\d\d)")
 _TZID = re.compile(r';\s*+TZID=("[^"]*+"|[^;]*+)', re.I)
 _DATE_VALUE = re.compile(r'VALUE="?DATE(?!-)', re.I)
-_DURATION = re.compile(r"([+-]?)P((?:T?-?\d{1,12}[WDHMS])*+)T?")
+_DURATION = re.compile(r"([+-]?)P(?![^TH]*M)((?:T?-?\d{1,12}[WDHMS])*+)T?")  # no months
 _UNIT_SECONDS = {"H": 3600, "M": 60, "S": 1}
 _UNIT_DAYS = {"W": 7, "D": 1}
 
@@ -76,6 +76,8 @@ def parse_time(text: str, zone: tzinfo | None) -> Time:
         moment = _past_the_clock(text)
     if not 1 < moment.year < 9999:
         moment = moment.replace(year=min(max(moment.year, 2), 9998))
+    if moment.microsecond:
+        moment = moment.replace(microsecond=0)
     if moment.tzinfo is None:
         moment = datetime.combine(moment, moment.time(), zone)
     return Time(moment, is_date)

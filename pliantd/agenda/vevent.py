@@ -83,6 +83,10 @@ class VEvent:
         return Length(ceil(length.nominal / DAY) or 1) if self.is_date else length
 
     @property
+    def first(self) -> Time:
+        return Time(self.start, self.is_date)
+
+    @property
     def instants(self) -> tuple[float, float]:
         return self.start.timestamp(), self.length.after(self.start)
 

@@ -181,7 +181,7 @@ def _move_exceptions(calendar: Component, old: VEvent, start: Time, zone: ZoneIn
 
     def moved(text: str, tzid: str) -> str:
         time = place_time(text, tzid, old.zone, home)
-        reading = wall(aligned(time, Time(old.start, old.is_date)).astimezone(home))
+        reading = wall(aligned(time, old.first).astimezone(home))
         return _local(from_wall(reading + shift, zone), start.is_date, zone)
 
     for event in calendar.named("VEVENT"):

@@ -29,13 +29,13 @@ class Observance(NamedTuple):
     rule: Rule | None
     until: int
 
-    def onsets_near(self, reading: int) -> list[int]:
+    def onsets_near(self, reading: int, budget: limits.Budget) -> list[int]:
         """All in the year after `reading`, and at least the last one before it."""
         if not self.rule:
             return self.onsets
         high = min(self.until, reading + _YEAR + DAY)
         low = high - (self.rule.interval + 2) * _YEAR
-        return [*self.onsets, *expand(self.rule, self.onsets[0], low, high, limits.Budget())]
+        return [*self.onsets, *expand(self.rule, self.onsets[0], low, high, budget)]
 
 
 class DefinedZone(tzinfo):
@@ -49,10 +49,11 @@ class DefinedZone(tzinfo):
         """The changes that matter around a reading, as (UTC reading, before, after)."""
         year = reading // _YEAR
         if year not in self._years:
+            budget = limits.Budget(limits.ZONE_STEPS)
             changes = sorted(
                 (onset - observance.before, observance.before, observance.after)
                 for observance in self._observances
-                for onset in observance.onsets_near(year * _YEAR)
+                for onset in observance.onsets_near(year * _YEAR, budget)
             )
             first = max(bisect_right(changes, (year * _YEAR - 2 * DAY,)) - 1, 0)
             last = bisect_right(changes, ((year + 1) * _YEAR + 2 * DAY,))
@@ -92,7 +93,7 @@ def _offset(text: str) -> int | None:
 def _observance(lines: Component) -> Observance:
     after, before = _offset(lines.value("TZOFFSETTO")), _offset(lines.value("TZOFFSETFROM"))
     rule = parse_rule(lines.value("RRULE")) if lines.value("RRULE") else None
-    if after is None or (rule and (rule.frequency != "YEARLY" or len(rule.months) > 1)):
+    if after is None or (rule and rule.frequency != "YEARLY"):
         raise UnreadableError("not a change of clocks")
     before = after if before is None else before
 
@@ -111,7 +112,7 @@ def _observance(lines: Component) -> Observance:
 @lru_cache(maxsize=64)
 def _defined_zone(body: str) -> tuple[DefinedZone | None, bool]:
     """The zone made of the readable parts of a VTIMEZONE, and whether those were all."""
-    parts = _OBSERVANCE.split(body)[1:]
+    parts = _OBSERVANCE.split(body, limits.ZONE_ONSETS + 1)[1:]
     observances = []
     for part in parts:
         try:
