@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pliantd.cli.terminal import console, json_option, print_json, printable
+from pliantd.cli.terminal import console, json_option, print_json, printable, say
 from pliantd.errors import PliantError
 
 if TYPE_CHECKING:
@@ -33,7 +33,8 @@ def command(
     """Run the experiments of the PLIANT paper (Gervasio et al., IUI 2005) on simulated users.
 
     Prints its Tables 4 to 6, with the paper's values in brackets, and saves its Figures 2 and 3
-    as pliant-figure-2.png and pliant-figure-3.png. Needs no config.
+    as pliant-figure-2.png and pliant-figure-3.png. Last, it compares pliantd's two learners on
+    the same users. Needs no config.
 
     \b
     Example, for a quick look:
@@ -43,18 +44,22 @@ def command(
 
     from rich.progress import track
 
-    from pliantd.evaluation.paper.protocol import simulate
-    from pliantd.evaluation.paper.tables import CONDITIONS, TABLES, mean_curves, results
+    from pliantd.evaluation.paper.experiment import average, run_users
+    from pliantd.evaluation.paper.tables import TABLES, results
 
-    each_user = simulate(CONDITIONS, users=users, sessions=sessions, seed=seed, jobs=jobs)
+    each_user = run_users(users, seed=seed, sessions=sessions, jobs=jobs)
     progress = track(each_user, "Simulating users", total=users, console=console(stderr=True))
-    curves = mean_curves(list(progress))
+    curves, regret = average(list(progress))
     if as_json:
         tables = {table.name: results(table, curves) for table in TABLES}
-        print_json({"users": users, "sessions": sessions, "seed": seed, "tables": tables})
+        run = {"users": users, "sessions": sessions, "seed": seed}
+        print_json({**run, "tables": tables, "regret": regret})
     else:
         for table in TABLES:
             _print_table(table, results(table, curves))
+        say("Regret of the best of five candidates (0: the best slot, 1: an average one)")
+        for learner, value in regret.items():
+            say(f" {learner:<12} {value:.3f}")
     if folder:
         _save_figures(curves, folder)
 

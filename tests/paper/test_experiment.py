@@ -8,8 +8,8 @@ from scipy.optimize import minimize
 from scipy.stats import spearmanr
 
 from pliantd.cli import main
+from pliantd.evaluation.paper.experiment import average, run_users
 from pliantd.evaluation.paper.protocol import METRICS, Condition, measure, preferences, simulate
-from pliantd.evaluation.paper.tables import mean_curves
 from pliantd.evaluation.paper.world import COMMITMENTS, make_user
 from pliantd.learning.paper.svm import fit_ranking
 from pliantd.learning.timeline import merged
@@ -62,16 +62,15 @@ def test_the_metrics_of_a_worked_example():
 
 def test_picks_teach_and_stated_preferences_give_a_head_start():
     conditions = [Condition(), Condition(stated="many")]
-    curves = mean_curves(list(simulate(conditions, users=5, sessions=50, seed=0, jobs=1)))
-    picks, stated = (curves[each][:, METRICS.index("spearman")] for each in conditions)
+    users = [list(simulate(conditions, user, seed=0, sessions=50).values()) for user in range(5)]
+    picks, stated = np.mean(users, axis=0)[:, :, METRICS.index("spearman")]
     assert picks[:5].mean() < 0.4 < 0.55 < picks[-10:].mean() < stated[:5].mean()
 
 
 def test_the_seed_decides_the_result_and_the_number_of_processes_does_not():
     def run(seed, jobs):
-        condition = Condition(scheme="random")
-        users = simulate([condition], users=2, sessions=3, seed=seed, jobs=jobs)
-        return [user[condition].tolist() for user in users]
+        curves, regret = average(list(run_users(2, seed=seed, sessions=2, jobs=jobs)))
+        return [curve.round(6).tolist() for curve in curves.values()], regret
 
     assert run(0, 1) == run(0, 2) != run(1, 1)
 
@@ -79,7 +78,10 @@ def test_the_seed_decides_the_result_and_the_number_of_processes_does_not():
 def test_the_command_prints_the_tables_and_saves_the_figures(tmp_path):
     result = CliRunner().invoke(main, [*SMALL, "--figures", str(tmp_path / "new")])
     assert result.exit_code == 0
-    assert all(text in result.stdout for text in ("Table 4", "Table 5", "Table 6", "(46.32)"))
+    assert all(
+        text in result.stdout
+        for text in ("Table 4", "Table 5", "Table 6", "(46.32)", "pliant-2005")
+    )
     assert [path.read_bytes()[1:4] for path in (tmp_path / "new").iterdir()] == [b"PNG"] * 2
 
 

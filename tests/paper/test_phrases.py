@@ -1,11 +1,14 @@
+from zoneinfo import ZoneInfo
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pliantd.learning.paper.features import feature_changes
-from pliantd.learning.paper.phrases import read_phrase
+from pliantd.learning.paper.phrases import phrase_as_wish, read_phrase
 from pliantd.learning.paper.table import NAMES
+from pliantd.scheduling import parse_times
 from tests.paper.test_features import at
 
 
@@ -81,3 +84,26 @@ def test_a_liked_phrase_favours_the_slot_that_its_writer_means(phrase, better, w
 def test_any_text_gives_weights_or_nothing(text):
     weights = read_phrase(text)
     assert weights is None or weights.any()
+
+
+@pytest.mark.parametrize(
+    ("phrase", "wish"),
+    [
+        ("few meetings on monday mornings", "not (monday 8-12)"),
+        ("many meetings tue-wed in the afternoon", "(tue or wed) 12:00-17:00"),
+        ("keep lunch and late afternoons free", "not 12:00-13:00 and not 15:00-17:00"),
+        ("free fridays", "not friday"),
+    ],
+)
+def test_a_phrase_about_times_is_also_a_wish(phrase, wish):
+    starts = np.arange(0, 7 * 86400, 1800.0)
+    read, meant = (
+        parse_times(text).mask(starts, starts + 3600, ZoneInfo("UTC"))
+        for text in (phrase_as_wish(phrase), wish)
+    )
+    assert read.tolist() == meant.tolist()
+
+
+@pytest.mark.parametrize("phrase", ["some meetings on monday", "long free blocks on friday", "no"])
+def test_other_phrases_are_no_wish(phrase):
+    assert phrase_as_wish(phrase) is None

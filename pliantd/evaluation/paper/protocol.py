@@ -1,12 +1,11 @@
 """The basic experiment of the paper's Table 3, and its metrics (section 6.2)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
 from scipy.sparse import csr_array, vstack
 
 from pliantd.evaluation.paper.world import COMMITMENTS, Problem, make_user
@@ -34,18 +33,8 @@ class Condition:
 Curves = dict[Condition, Floats]  # the METRICS, a row a session
 
 
-def simulate(
-    conditions: Sequence[Condition], *, users: int, sessions: int, seed: int, jobs: int | None
-) -> Iterator[Curves]:
-    """Each user's curves in turn. They are the same for any number of jobs; None is one a core."""
-    tasks = (delayed(_simulate_user)(seed, number, sessions, conditions) for number in range(users))
-    yield from Parallel(min(jobs or cpu_count(), users), return_as="generator")(tasks)
-
-
-def _simulate_user(
-    seed: int, number: int, sessions: int, conditions: Sequence[Condition]
-) -> Curves:
-    """Conditions share their problems, so that they compare closely."""
+def simulate(conditions: Sequence[Condition], number: int, *, seed: int, sessions: int) -> Curves:
+    """One user under each condition. Conditions share their problems, so they compare closely."""
     curves = {}
     for commitment, meetings in COMMITMENTS.items():
         user = make_user(seed, number, meetings, sessions)

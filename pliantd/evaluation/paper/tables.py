@@ -1,10 +1,7 @@
 """The paper's Tables 4 to 6: which condition each row is, and the values printed there."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
-
-import numpy as np
 
 from pliantd.evaluation.paper.protocol import METRICS, Condition, Curves, Feedback
 from pliantd.learning.schemes import SCHEMES
@@ -104,10 +101,6 @@ COMMITMENT_TABLE = Table(
 )
 TABLES = (SCHEMES_TABLE, STATED_TABLE, FEEDBACK_TABLE, COMMITMENT_TABLE)
 CONDITIONS = tuple(dict.fromkeys(row.condition for table in TABLES for row in table.rows))
-
-
-def mean_curves(users: Sequence[Curves]) -> Curves:
-    return {key: np.mean([user[key] for user in users], axis=0) for key in users[0]}
 
 
 def results(table: Table, curves: Curves) -> list[dict[str, Any]]:

@@ -11,6 +11,7 @@ from itertools import product
 import numpy as np
 
 from pliantd.learning.learner import Floats
+from pliantd.learning.paper.features import PERIOD_EDGES
 from pliantd.learning.paper.table import (
     AMOUNTS,
     DAYS,
@@ -22,6 +23,7 @@ from pliantd.learning.paper.table import (
     TRAITS,
     Trait,
 )
+from pliantd.learning.timeline import HOUR, merged
 
 # Each meaning, and the ways in which people write it. The first that matches a whole word counts.
 _VOCABULARY = {
@@ -102,6 +104,23 @@ def read_phrase(text: str) -> Floats | None:
         for trait, weight in liked.items():
             weights[_COLUMN[trait]] += weight
     return weights
+
+
+def phrase_as_wish(text: str) -> str | None:
+    """The times that a phrase about when to meet favours, as a wish.
+
+    Shares are coarse: in a full week, one more meeting on Monday morning is still "few".
+    """
+    phrase = _parse(text)
+    if not phrase or phrase.subject != MEETINGS or phrase.sizes or not _LEANING[phrase.amount]:
+        return None
+    rows = [PERIOD_EDGES[PERIODS.index(period) :][:2] for period in phrase.periods]
+    hours = merged(np.array(rows, np.int64).reshape(-1, 2)) // HOUR
+    parts = (phrase.days, [f"{start:02}:00-{end:02}:00" for start, end in hours])
+    wish = " and ".join(f"({' or '.join(part)})" for part in parts if part)
+    if not wish:
+        return None
+    return wish if _LEANING[phrase.amount] > 0 else f"not ({wish})"
 
 
 def _liked(trait: Trait) -> dict[Trait, float]:

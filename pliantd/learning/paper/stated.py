@@ -1,7 +1,7 @@
 """Everything that `like` and `dislike` can say, as weights on the features of Table 1."""
 
 from collections.abc import Iterable
-from datetime import datetime, time, timedelta
+from datetime import datetime, timedelta
 from itertools import product
 from zoneinfo import ZoneInfo
 
@@ -12,6 +12,7 @@ from pliantd.learning.learner import Floats
 from pliantd.learning.paper.features import CLOSING, OPENING, PERIOD_EDGES
 from pliantd.learning.paper.phrases import read_phrase
 from pliantd.learning.paper.table import DAYS, LOCAL, PERIODS, TRAITS, Trait
+from pliantd.learning.timeline import week_start
 from pliantd.scheduling import Times
 
 # The nearest that Table 1 comes to the default learner's tastes. It cannot express the others.
@@ -29,9 +30,9 @@ def stated_weights(advice: Iterable[Advice], zone: ZoneInfo, now: datetime) -> F
     for each in advice:
         if each.times is not None:
             weights += each.sign * _nearest_to(each.times, zone, now)
-        elif each.table is not None:
+        if each.table is not None:
             weights += each.sign * each.table
-        elif each.taste in _PHRASES:
+        if each.taste in _PHRASES:
             weights += each.sign * _weights_of(_PHRASES[each.taste])
     return weights
 
@@ -44,8 +45,7 @@ def _weights_of(phrase: str) -> Floats:
 
 def _nearest_to(times: Times, zone: ZoneInfo, now: datetime) -> Floats:
     """A wish as effects of day, period and length, and what is left for each day's periods."""
-    today = now.astimezone(zone).date()
-    monday = datetime.combine(today - timedelta(days=today.weekday()), time(), zone)
+    monday = week_start(now, zone)
     minutes = range(OPENING, CLOSING, _STEP)
     grid = product(range(len(DAYS)), minutes)
     starts = np.array([(monday + timedelta(day, minutes=at)).timestamp() for day, at in grid])
