@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 from pliantd.errors import WishError
 from pliantd.model import Participant
+from pliantd.scheduling.situation import needs_no_room
 from pliantd.scheduling.wishes.grammar import parse
 from pliantd.scheduling.wishes.meaning import lexemes_of
-from pliantd.scheduling.wishes.words import MAX_CHARACTERS, fault, has_time_word, tidy
+from pliantd.scheduling.wishes.words import MAX_CHARACTERS, fault, has_time_word, read_words, tidy
 
-_DIRECTIVE = re.compile(r"[\s\ufeff\u200b]*(when|with|invite|where|hold)\s*[:：](.*)", re.I | re.S)
+_DIRECTIVE = re.compile(
+    r"[\s\ufeff\u200b]*((?a:when|with|invite|where|hold))\s*[:：](.*)", re.I | re.S
+)
 _BRACKETS = re.compile(r"[\[［]([^\[\]［］]*)[\]］][\s.\u200b]*$")
 _OPTIONAL = re.compile(
     r"(?i)[(\[] ?opt(?:ional|\.)? ?[)\]]|(?:^| -? ?)optional(?:ly)?(?::? |$)|\?$"
@@ -19,10 +22,24 @@ _NAME_SEPARATOR = re.compile(r"(?i)[,;]| (?:and|&|\+) ")
 _HOLD = dict.fromkeys(("yes", "y", "true", "on", "1"), True) | dict.fromkeys(
     ("no", "n", "false", "off", "0"), False
 )
-_SAYS_NO_TIME = {"AND", "OR", "COMMA", "BUT", "ON", "ONLY", "NOT", "EXCEPT", "PREFERABLY"}
+_SAYS_NO_TIME = {
+    "AND",
+    "OR",
+    "OTHERWISE",
+    "COMMA",
+    "BUT",
+    "ON",
+    "ONLY",
+    "NOT",
+    "EXCEPT",
+    "PREFERABLY",
+}
 _SAYS_NO_TIME |= {"PREFERRED", "OPEN", "CLOSE", "ANY", "ANYTIME", "ZONE", "TIMES", "LASTING"}
 # On their own, these are more often a name, a greeting, a topic or a label than a wish.
-_PROSE = re.compile(r"(?i)(?:may|eve|mo|am|pm|lunch|urgent|now|soon)\W*|\w+,|morning!|\d{4}")
+_PROSE = re.compile(
+    r"(?i)(?:may|eve|mo|am|pm|lunch|urgent|now|soon|first|second|third|\d+(?:st|nd|rd|th))\W*"
+    r"|\w+,|morning!|\d{4}"
+)
 _MAX_LINE = 5000
 
 
@@ -43,9 +60,13 @@ def _says_when(text: str) -> bool:
     return bool(types - _SAYS_NO_TIME) and not _PROSE.fullmatch(tidy(text))
 
 
+def _is_sentence(text: str) -> bool:
+    return any(word.plain == "chatter" for word in read_words(tidy(text)))
+
+
 def _is_wish(text: str, *, strict: bool) -> bool:
     try:
-        return _says_when(text)
+        return _says_when(text) and (strict or not _is_sentence(text))
     except WishError:
         if strict and has_time_word(text):
             raise
@@ -75,12 +96,22 @@ def _participants(line: str) -> list[Participant]:
     return people
 
 
+def _is_list_of_places(text: str, *, ends_in_or: bool) -> bool:
+    """An address has commas too."""
+    parts = [part.strip() for part in text.split(", ")]
+    if len({part.partition(" ")[0].casefold() for part in parts}) == 1:  # "Room A, Room B"
+        return True
+    has_number = any(re.fullmatch(r"\d.*|.*\d{3}.*", part) for part in parts)
+    return not has_number and (ends_in_or or any(map(needs_no_room, parts)))
+
+
 def _places(line: str) -> list[str]:
-    """Commas part places only in a list that ends with "or": an address has commas too."""
-    places = re.split(r"(?i),?\s+or\s+|;|\s[|/]\s", line)
-    if re.search(r"(?i)\sor\s", line) and not re.search(r"\d\s+\w+.*,|,\s*\d", line):
-        places = [part for place in places for part in place.split(",")]
-    return [place for place in (place.strip().rstrip(".") for place in places) if place]
+    stretches = re.split(r"(?i),? or |; | [|/] ", " ".join(line.split()))
+    places: list[str] = []
+    for index, text in enumerate(stretches, 1):
+        is_list = _is_list_of_places(text, ends_in_or=index < len(stretches))
+        places += text.split(", ") if is_list else [text]
+    return [place for place in (place.strip(" .") for place in places) if place]
 
 
 def _hold(values: list[str]) -> bool | None:

@@ -9,7 +9,9 @@ from pliantd.model import Span
 from pliantd.scheduling import constraints as c
 from pliantd.scheduling.wall import DAY, Wall, instants_of
 from pliantd.scheduling.window import dates_of, days_from
-from pliantd.scheduling.wishes.meaning import read_wish
+from pliantd.scheduling.wishes.grammar import parse
+from pliantd.scheduling.wishes.lexer import CLOCKS
+from pliantd.scheduling.wishes.meaning import lexemes_of, read_wish
 from pliantd.scheduling.wishes.words import fault
 
 
@@ -20,7 +22,9 @@ def parse_moment(text: str, now: datetime, zone: ZoneInfo, length: timedelta) ->
     wish = read_wish(text, today)
     branch, *others = c.branches(wish.tree)
     times = [n for n in branch if isinstance(n, c.At) or (isinstance(n, c.Between) and n.is_closed)]
-    if others or len(times) != 1 or wish.repeat:
+    has_many_days = any(isinstance(n, c.Weekdays) and len(n.days) > 1 for n in branch)
+    is_figure = any(lexeme.type in CLOCKS for lexeme in lexemes_of(parse(text)))
+    if others or len(times) != 1 or wish.repeat or has_many_days or not is_figure:
         raise vague
     [time], dates = times, dates_of(branch)
     lengths = [node.shortest for node in branch if isinstance(node, c.Length) and node.shortest]

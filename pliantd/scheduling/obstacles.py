@@ -107,7 +107,7 @@ def obstacle(situation: Situation) -> str:
     blocks = situation.blocks(starts, ends)
     # Nights and the past outnumber everything else, so they are named only if nothing is left.
     left = np.ones(starts.shape, bool)
-    for cause in ("notice", "hours"):
+    for cause in ("hours", "notice"):
         for block in (block for block in blocks if block.cause == cause):
             if not (left := left & ~block.slots).any():
                 return _sentence(block, situation)

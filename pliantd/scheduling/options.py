@@ -65,7 +65,7 @@ def _clashes(
     )
     # A series that begins outside the hours or the wish is meant to go on that way.
     off_wish = ~situation.problem.any_date.mask(starts, ends, situation.zone)
-    for outside in (blocked_by((b for b in blocks if b.cause == "hours"), starts), off_wish):
+    for outside in (situation.rules.hours.exclude(starts, ends), off_wish):
         clash |= outside & ~outside[first]
     for place in set(places) - {""}:
         is_there = np.zeros(starts.shape, bool)

@@ -1,13 +1,14 @@
 """When a wish overrides `hours`: it names a time that lies wholly outside them."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 from pliantd.model import Span
 from pliantd.scheduling import constraints as c
 from pliantd.scheduling.rules import Rules
 from pliantd.scheduling.wall import DAY, HOUR, Ints, Wall, instants_of
-from pliantd.scheduling.window import Branch
+from pliantd.scheduling.window import Branch, dates_of
 
 _AWAKE = c.Between(6 * HOUR, DAY)
 
@@ -38,10 +39,12 @@ def _sensible(named: c.Node, branch: Branch, rules: Rules, window: Span, length:
 
 
 def overtime(branches: list[Branch], rules: Rules, window: Span, length: int) -> Iterator[c.Node]:
+    """Takes dates as they were written: "this week" names no weekend, even on a Saturday."""
     for branch in branches:
         named = c.all_of(node for node in branch if not isinstance(node, c.Not | c.Length))
         if named == c.ALWAYS:
             continue
-        starts, ends = _stretches(named, window, rules.zone)
+        days = Span(window.start - timedelta(7), window.end) if dates_of(branch) else window
+        starts, ends = _stretches(named, days, rules.zone)
         if starts.size and not rules.hours.touch(starts, ends):
             yield _sensible(named, branch, rules, window, length)

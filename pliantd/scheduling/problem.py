@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from zoneinfo import ZoneInfo
 
 from pliantd.errors import WishError
 from pliantd.model import Participant, Request, Span
@@ -180,27 +181,31 @@ def _check_possible(problem: Problem, rules: Rules, days: c.Dates) -> None:
     raise WishError('parts of the wish contradict each other; drop one, or join them with "or"')
 
 
+def _window(branches: list[Branch], days: c.Dates, zone: ZoneInfo | None, rules: Rules) -> Span:
+    if hull(branches) is None:
+        return whole_days(days, rules.zone, rules.zone)
+    # The wish's own dates are in its zone, and "jan 12 22:00-02:00" reaches into the 13th.
+    night = timedelta(any(map(c.is_overnight, branches)))
+    return whole_days(replace(days, last=days.last + night), zone or rules.zone, rules.zone)
+
+
 def understand(request: Request, rules: Rules) -> Problem:
     today = request.asked_at.astimezone(rules.zone).date()
     wish = read_wish(request.wish, today)
     zone = None if wish.zone is None or wish.zone.key == rules.zone.key else wish.zone
-    branches, repeat = _repeat(wish, request, rules, today)
-    default = _default_days(request, wish, today)
-    branches = close_dates(branches, default, today)
-    branches = [_with_length(branch, _own_length(request, rules)) for branch in branches]
+    as_written, repeat = _repeat(wish, request, rules, today)
+    default, own_length = _default_days(request, wish, today), _own_length(request, rules)
+    branches = [_with_length(each, own_length) for each in close_dates(as_written, default, today)]
     days = hull(branches) or default
     if repeat:
         series.check_series(repeat, max(days.first, today))
         days = replace(days, last=min(days.last, repeat.until or date.max))
-    is_dated = hull(branches) is not None
-    night = timedelta(is_dated and c.is_overnight(c.leaves(wish.tree)))
-    window = whole_days(
-        replace(days, last=days.last + night), (is_dated and zone) or rules.zone, rules.zone
-    )
-    tree = _tree(branches)
+    window, tree = _window(branches, days, zone, rules), _tree(branches)
     lengths = _lengths(tree, rules.schedule.step)
     check_size(rules, window, lengths)
     negations = [node.part for node in _factored(branches)[0] if isinstance(node, c.Not)]
+    # Times in another zone never override the hours: they may well be the middle of the night.
+    overriding = () if zone or not request.wish else overtime(as_written, rules, window, lengths[0])
     problem = Problem(
         request,
         window,
@@ -212,7 +217,7 @@ def understand(request: Request, rules: Rules) -> Problem:
         any_length=c.Times(_tree(branches, c.Length), zone),
         any_date=c.Times(_tree(branches, c.Length, c.Dates), zone),
         ruled_out=c.Times(c.any_of(negations), zone),
-        overtime=c.Times(c.any_of(() if zone else overtime(branches, rules, window, lengths[0]))),
+        overtime=c.Times(c.any_of(overriding)),
         preferred=tuple(c.Times(tree, zone) for tree in wish.preferred),
         asap=wish.asap,
         repeat=repeat,

@@ -15,15 +15,15 @@ from pliantd.scheduling.wording import WEEKDAY_NAMES, describe_day, listing
 
 CHECKED_IF_ENDLESS = 8
 MAX_SERIES_DAYS = 3 * 366
+_FEWEST_DAYS = UNIT_DAYS | {"month": 28, "year": 364}
 
 
 def _last_day(repeat: Repeat, first: date) -> date | None:
     if repeat.lasting is None:
         return repeat.until
     count, unit = repeat.lasting
-    return first + relativedelta(
-        months=count * (unit == "month"), days=count * UNIT_DAYS[unit] * (unit != "month") - 1
-    )
+    length = relativedelta(months=count) if unit == "month" else timedelta(count * UNIT_DAYS[unit])
+    return first + length - timedelta(1)
 
 
 def _pattern(repeat: Repeat, first: date) -> str:
@@ -34,7 +34,8 @@ def _pattern(repeat: Repeat, first: date) -> str:
         days = sorted(repeat.weekdays | {first.weekday()})
         parts.append(f"BYDAY={','.join(BYDAY[day] for day in days)}")
     elif repeat.unit != "day" and not repeat.by_date:
-        nth = -1 if first.day > 28 else (first.day + 6) // 7
+        is_last = first.day > 28 or (repeat.from_end and (first + timedelta(7)).day <= 7)
+        nth = -1 if is_last else (first.day + 6) // 7
         parts += [f"BYMONTH={first.month}"] * (repeat.unit == "year")
         parts.append(f"BYDAY={nth}{BYDAY[first.weekday()]}")
     if repeat.count:
@@ -78,12 +79,10 @@ def days_covered(repeat: Repeat, first: date) -> int:
 
 
 def check_series(repeat: Repeat, first: date) -> None:
-    if (
-        repeat.until
-        and (repeat.until - first).days < UNIT_DAYS[repeat.unit] * repeat.interval - 3
-        and not repeat.weekdays
-    ):
-        raise WishError("the series ends before its second meeting; give a later end")
+    if repeat.until:
+        shortest_gap = 1 if repeat.weekdays else _FEWEST_DAYS[repeat.unit] * repeat.interval
+        if (repeat.until - first).days < shortest_gap:
+            raise WishError("the series ends before its second meeting; give a later end")
     has_end = repeat.count or repeat.until or repeat.lasting
     if has_end and days_covered(repeat, first) > MAX_SERIES_DAYS:
         raise WishError("the series runs for over 3 years; end it sooner, or give it no end")

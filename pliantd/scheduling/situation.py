@@ -40,6 +40,10 @@ _NEEDS_NO_ROOM = re.compile(
 )
 
 
+def needs_no_room(place: str) -> bool:
+    return bool(_NEEDS_NO_ROOM.search(place))
+
+
 class Block(NamedTuple):
     cause: Cause
     subject: str  # the rule or the person, where the cause has several
@@ -71,7 +75,7 @@ class Situation:
         }
 
     def is_unknown(self, name: str) -> bool:
-        return name.casefold() not in self._busy and not _NEEDS_NO_ROOM.search(name)
+        return name.casefold() not in self._busy and not needs_no_room(name)
 
     def is_busy(self, name: str, starts: Ints, ends: Ints) -> Mask:
         busy = self._busy.get(name.casefold())

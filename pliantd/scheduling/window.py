@@ -81,19 +81,27 @@ def _first_round(repeat: Repeat, first: date, today: date) -> Dates:
     return Dates(max(first, today), since + timedelta(wait))
 
 
+def _is_deadline(node: Node) -> bool:
+    return isinstance(node, Dates) and node.first == date.min
+
+
 def split_series_end(
     branches: list[Branch], repeat: Repeat, today: date
 ) -> tuple[list[Branch], Repeat]:
     """In "weekly until jun 30" and "weekly in march", the dates say when the series ends."""
-    dates = hull(branches)
-    if dates is None or dates.last == date.max or dates.last < max(today, dates.first):
-        return branches, repeat
     has_end = repeat.count or repeat.lasting
-    if dates.first == date.min:
-        if has_end:
-            raise WishError('the series has two ends; keep either "until" or the number of times')
-        return [with_dates(branch, None) for branch in branches], replace(repeat, until=dates.last)
+    ends = {dates_of(tuple(filter(_is_deadline, branch))) for branch in branches}
+    if end := max(filter(None, ends), key=lambda each: each.last, default=None):
+        if has_end or len(ends) > 1:
+            raise WishError('the series has two ends; keep one "until" or one number of times')
+        if end.last < today:
+            raise WishError(f"the series ends in the past ({describe_dates(end)}); end it later")
+        rest = [tuple(node for node in branch if not _is_deadline(node)) for branch in branches]
+        return rest, replace(repeat, until=end.last)
+    dates, *others = {dates_of(branch) for branch in branches}
+    if has_end or others or dates is None or not max(today, dates.first) < dates.last < date.max:
+        return branches, repeat
     start = _first_round(repeat, dates.first, today)
-    if has_end or start.last >= dates.last or any(dates_of(b) != dates for b in branches):
+    if start.last >= dates.last:
         return branches, repeat
     return [with_dates(branch, start) for branch in branches], replace(repeat, until=dates.last)

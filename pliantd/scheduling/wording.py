@@ -87,13 +87,13 @@ def _leaf(node: c.Node) -> str:
 
 
 def describe_tree(node: c.Node) -> str:
-    """Such as "(Tue or Thu) after 12:00, not Tue 12 Jan 2027"."""
+    """Such as "Tue or Thu, after 12:00, not Tue 12 Jan 2027"."""
     if isinstance(node, c.Not):
         return f"not {_bracketed(node.part)}"
     if isinstance(node, c.And):
         ordered = sorted(node.parts, key=lambda part: _ORDER.index(type(next(c.leaves(part)))))
         ordered.sort(key=lambda part: isinstance(part, c.Not))
-        return ", ".join(map(_bracketed, ordered)) or "any time"
+        return ", ".join(map(describe_tree, ordered)) or "any time"
     if isinstance(node, c.Or):
         return " or ".join(map(_bracketed, node.parts))
     return _leaf(node)

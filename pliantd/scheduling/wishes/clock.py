@@ -140,6 +140,8 @@ def _edge(lexeme: Lexeme, *, is_end: bool) -> _Reading:
 
 
 def read_range(first: Lexeme, last: Lexeme, typed: str) -> Between:
+    if re.match(r"(?i)(?:five|ten|twenty) to ", typed) and last.type == "HOUR":
+        raise fault(typed, 'could be one time or a range; write "at 2:50pm" or "10am-3pm"')
     opening, closing = _edge(first, is_end=False), _edge(last, is_end=True)
     start = _start_of(opening, closing, typed)
     is_24_hour = opening.is_certain and not opening.has_meridiem and start > NOON

@@ -13,14 +13,14 @@ MAX_NESTING = 8
 GRAMMAR = """
 start: _item*
 _item: _term | joint | operator | modifier
-joint: AND | OR | COMMA | BUT | ON | ONLY
+joint: AND | OR | OTHERWISE | COMMA | BUT | ON | ONLY
 operator: NOT | EXCEPT | PREFERABLY | PREFERRED
 modifier: EVERY | TIMES | LASTING | ZONE | ASAP | ANY
 
 _term: length | time | day | group
 group: OPEN _item+ CLOSE
 
-length: (LEAST | MOST)? LENGTH | FROM? LENGTHS
+length: (LEAST | MOST)? LENGTH | LENGTH (LEAST | MOST) | FROM? LENGTHS
 
 time: AT? (PART | CLOCK | CLOCKS) | AT HOUR | ANYTIME | ALLDAY
     | (FROM | AT | AFTER)? _moment TO _moment                      -> time_range
@@ -36,7 +36,7 @@ day: _day | AT? WEEKDAYS | FROM? DATES
    | BY? _day LATEST                                               -> day_bound
 _day: DATE | PERIOD | WEEKDAY
 
-%declare AND OR COMMA BUT ON ONLY NOT EXCEPT PREFERABLY PREFERRED OPEN CLOSE
+%declare AND OR OTHERWISE COMMA BUT ON ONLY NOT EXCEPT PREFERABLY PREFERRED OPEN CLOSE
 %declare EVERY TIMES LASTING ZONE ASAP ANY LEAST MOST LENGTH LENGTHS
 %declare AT PART CLOCK CLOCKS HOUR DEADLINE ANYTIME ALLDAY DATE DATES PERIOD WEEKDAY WEEKDAYS
 %declare BEFORE BY AFTER FROM TO ONWARDS LATEST

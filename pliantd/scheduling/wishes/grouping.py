@@ -26,6 +26,7 @@ from pliantd.scheduling.wishes.terms import Kind, Style, Term, at, is_alternativ
 from pliantd.scheduling.wishes.words import fault
 
 Clause = list[Term]
+_ONE_SIDED = 'needs a day or a time on both sides, as in "tue or thu"'
 
 
 def _of_kind(clause: Clause, kind: Kind) -> Clause:
@@ -142,7 +143,9 @@ def _tree(terms: list[Term]) -> Node:
         return _clause(terms)
     shared = [term for clause in clauses for term in clause if _is_shared(term, clause, clauses)]
     own = [[term for term in clause if term not in shared] for clause in clauses]
-    return all_of([_clause(shared), any_of(_clause(clause) for clause in own if clause)])
+    if not all(own):
+        raise fault("or", _ONE_SIDED)
+    return all_of([_clause(shared), any_of(map(_clause, own))])
 
 
 def _negation(operator: Term, scope: list[Term]) -> Term:
@@ -173,7 +176,8 @@ def arrange(terms: list[Term]) -> tuple[Node, list[Node]]:
             continue
         preferred.insert(0, _tree(scope))
         is_one_of_several = "OR" in operator.joint | at(terms, end).joint  # "mon or ideally tue"
-        terms[start:end] = scope if is_one_of_several else []
+        is_only_length = _of_kind(terms, Kind.LENGTH) == terms[start + 1 : end]  # "ideally 1h"
+        terms[start:end] = scope if is_one_of_several or is_only_length else []
     if terms and "OR" in terms[0].joint:
-        raise fault("or", 'needs something on both sides, as in "tue or thu"')
+        raise fault("or", _ONE_SIDED)
     return _tree(terms), preferred

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import accumulate
 
 from pliantd.scheduling.wishes.patterns import KEYWORDS, REFUSED, TOKENS
+from pliantd.scheduling.wishes.vocabulary import WEEKDAYS
 from pliantd.scheduling.wishes.words import EXAMPLE, Word, fault, read_words, tidy
 
 CLOCKS = {"CLOCK", "HOUR"}
@@ -14,6 +15,12 @@ DATES = {"DATE", "PERIOD"}
 DAYS = {*DATES, "WEEKDAY"}
 BOUNDS = {"BEFORE", "BY", "AFTER", "FROM"}
 NEGATIONS = {"NOT", "EXCEPT"}
+_ALIKE = (
+    {*WEEKDAYS, "today", "tomorrow"},
+    {"morning", "afternoon", "evening"},
+    {"this", "next"},
+    {"week", "next"},
+)
 
 
 @dataclass(slots=True)
@@ -31,19 +38,25 @@ def _scanner() -> re.Pattern[str]:
     return re.compile("|".join(f"({pattern})" for pattern in patterns))
 
 
-def _ranges_spelled_alike(words: list[Word]) -> list[Word]:
-    """Turn the "and" of "between 2 and 4" into "to"."""
-    result, is_open = [], False
-    for word in words:
-        result.append(word._replace(plain="to") if is_open and word.plain == "and" else word)
-        is_open = word.plain == "between" or (is_open and word.plain not in ("and", "to", "-"))
+def _joints_spelled_out(words: list[Word]) -> list[Word]:
+    """The "and" of "between 2 and 4" means "to". A slash means "or", or else just a pause."""
+    result, is_open = list[Word](), False
+    for index, word in enumerate(words):
+        plain = word.plain
+        if plain == "and" and is_open:
+            plain = "to"
+        elif plain == "/":
+            sides = {other.plain for other in words[max(index - 1, 0) : index + 2]} - {"/"}
+            plain = "or" if any(sides <= alike for alike in _ALIKE) else ","
+        result.append(word._replace(plain=plain))
+        is_open = plain == "between" or (is_open and plain not in ("to", "-"))
     if is_open:
         raise fault("between", 'needs two ends, as in "between 2 and 4pm"')
     return result
 
 
 def _scan(text: str) -> list[Lexeme]:
-    words = _ranges_spelled_alike(read_words(text))
+    words = _joints_spelled_out(read_words(text))
     plain = "".join(f"{word.plain} " for word in words)
     offsets = [0, *accumulate(len(word.plain) + 1 for word in words)]
     lexemes, index = [], 0
@@ -120,18 +133,15 @@ def _but(near: Neighbours, earlier: set[str], typed: str) -> str:
 
 
 def _part_beside(lexemes: list[Lexeme], index: int) -> str:
-    for step in (-1, 1):
+    """With several days about, only a part right beside the time can be its own."""
+    near = {*CLOCKS, *BOUNDS, "AT", "TO"}
+    has_one_day = sum(lexeme.type in DAYS for lexeme in lexemes) <= 1
+    for step, further in ((-1, {"COMMA", "ON", *DAYS}), (1, {"ON", *DAYS})):
         at = index + step
-        while 0 <= at < len(lexemes) and lexemes[at].type in {
-            *CLOCKS,
-            *BOUNDS,
-            "AT",
-            "TO",
-            "COMMA",
-        }:
+        while (around := Neighbours(lexemes, at))[0] in (near | further if has_one_day else near):
             at += step
-        near = Neighbours(lexemes, at)
-        if near[0] == "PART" and near[-1] not in {*NEGATIONS, *BOUNDS, "TO"}:
+        is_negated = {around[-1], around[-2] if around[-1] in DAYS else ""} & NEGATIONS
+        if around[0] == "PART" and around[-1] not in {*BOUNDS, "TO"} and not is_negated:
             return lexemes[at].plain.split()[-1]
     return ""
 

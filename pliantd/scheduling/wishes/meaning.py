@@ -9,6 +9,7 @@ from lark import Token, Tree
 from pliantd.config import find_zone
 from pliantd.errors import ConfigError, WishError
 from pliantd.scheduling import constraints as c
+from pliantd.scheduling.wall import Wall
 from pliantd.scheduling.wishes import clock
 from pliantd.scheduling.wishes.dates import DateReader, weekdays_in
 from pliantd.scheduling.wishes.grammar import parse
@@ -58,6 +59,8 @@ class _Reader:
     def __init__(self, lexemes: list[Lexeme], today: date | None) -> None:
         self.preferred: list[c.Node] = []
         self._dates = DateReader(today)
+        self._is_series = any(lexeme.type == "EVERY" for lexeme in lexemes)
+        self._today = today
         if today and (period := _overall_period(lexemes)):
             self._dates.within = self._dates.span(period)
 
@@ -68,7 +71,7 @@ class _Reader:
             if item.data == "modifier":
                 joint |= set() if lexemes[0].type in ("ANY", "ZONE") else {"COMMA"}
             elif item.data == "joint":
-                joint.add(lexemes[0].type)
+                joint |= {"OR", "BUT"} if lexemes[0].type == "OTHERWISE" else {lexemes[0].type}
                 if joint == {"ONLY"} and terms and terms[-1].kind is Kind.TIME:
                     terms[-1] = replace(terms[-1], joint=terms[-1].joint | joint)
             else:
@@ -91,7 +94,9 @@ class _Reader:
         return term
 
     def _length(self, lexemes: list[Lexeme], typed: str) -> Term:
-        return Term(Kind.LENGTH, typed, read_length(lexemes[-1], lexemes[0].type))
+        [length] = [lexeme for lexeme in lexemes if lexeme.type.startswith("LENGTH")]
+        limit = "".join(lexeme.type for lexeme in lexemes if lexeme is not length)
+        return Term(Kind.LENGTH, typed, read_length(length, limit))
 
     def _time(self, lexemes: list[Lexeme], typed: str) -> Term:
         if lexemes[-1].type in ("ANYTIME", "ALLDAY"):
@@ -124,7 +129,7 @@ class _Reader:
 
     def _day_bound(self, lexemes: list[Lexeme], typed: str) -> Term:
         bound, edge = _bound_and_edge(lexemes)
-        since = None
+        since = self._today if self._is_series and bound in ("BY", "BEFORE") else None
         if edge.type == "WEEKDAY" and self._dates.within:  # "next week, before friday"
             since = self._dates.within.first
         elif edge.type == "WEEKDAY" and bound == "BEFORE" and lexemes[-1].type != "DEADLINE":
@@ -153,8 +158,14 @@ def _zone(lexemes: list[Lexeme]) -> ZoneInfo | None:
     except ConfigError as error:
         raise WishError(str(error), last.typed) from None
     times = [index for index, lexeme in enumerate(lexemes) if lexeme.type in TIMES]
-    if len(zones) > 1 or (times and times[0] < places[-1] < times[-1]):
-        raise fault(last.typed, "covers only some of the times; give one zone, after the last time")
+    rest = {lexeme.type for lexeme in lexemes[places[-1] :]}
+    is_amid = (
+        times
+        and times[0] < places[-1]
+        and (rest & TIMES or Neighbours(lexemes, places[-1])[1] == "OR")
+    )
+    if len(zones) > 1 or is_amid:
+        raise fault(last.typed, "covers only some of the times; give one zone, at the end")
     return zones.pop()
 
 
@@ -172,6 +183,16 @@ def read_wish(text: str, today: date | None) -> Wish:
     return Wish(tree, tuple(reader.preferred), "ASAP" in types, _zone(lexemes), repeat)
 
 
+def _has_some_time(tree: c.Node) -> bool:
+    """Whether any moment of the week meets it, whatever its dates and lengths."""
+    week = Wall.pieces(1, 7, c.cuts(tree))
+    ignored = c.Dates | c.Yearly | c.Length
+    weekly = (
+        c.all_of(n for n in branch if not isinstance(n, ignored)) for branch in c.branches(tree)
+    )
+    return bool(c.holds(c.any_of(weekly), week).any())
+
+
 def parse_times(text: str) -> c.Times:
     """A wish as a standing rule or taste. Dates without a year apply every year."""
     wish = read_wish(text, None)
@@ -181,4 +202,6 @@ def parse_times(text: str) -> c.Times:
         )
     if wish.tree == c.ALWAYS and not (wish.repeat or "any" in text.lower()):
         raise fault(text, 'names no time; write it like "mon-fri 09:00-17:00"')
+    if not _has_some_time(wish.tree):
+        raise fault(text, 'has parts that contradict each other; drop one, or join them with "or"')
     return c.Times(wish.tree, wish.zone)

@@ -21,7 +21,8 @@ _BARE = f"(?!{_MEASURED}|{_TIMED})"
 _ALONE = rf"{_BARE}(?!{_TO}\d|th |of |{MONTH})"
 _HOURS = (
     rf"(?:{_COUNT}and a half (?:h|hour) |(?:{_COUNT})?hour and a (?:half|quarter) "
-    rf"|(?:{_COUNT})?(?:half|quarter) (?:of )?(?:a )?(?:h|hour) |\d\d?h\d\d |\d:[0-5]\d (?:h|hour) "
+    rf"|(?:a |1 (?=\w+ h)|3 (?=quarter))?(?:half|quarter) (?:of )?(?:a )?(?:h|hour) "
+    r"|\d\d?h\d\d |\d:[0-5]\d (?:h|hour) "
     rf"|(?:{_AMOUNT}|a )(?:of a |a )?(?:h|hour) (?:(?:and )?\d\d? min |[1-5][05] {_ALONE})?)"
 )
 DURATION = f"(?:{_HOURS}|{_AMOUNT}min )"
@@ -46,11 +47,26 @@ _MORE_DAYS = f"{_DAY}{_BARE}(?!th |of |{MONTH}|day |week )"
 _WEEK = "(?:(?:this|next) week |week after next )"
 _UNBOUND = "(?<!before )(?<!after )(?<!- )(?<!to )(?<!by )(?<!until )"
 _NO_MORE = f"(?!{_TO}|{_MEASURED}|th |{MONTH})"
+_ENDS_NO_RANGE = f"(?<!{WEEKDAY}to )(?<!{WEEKDAY}- )(?<!{WEEKDAY}until )"
+_AFTER_BY = "(?:(?<=by )|(?<=before ))"
+_ONE_DATE = rf"(?!th |of |{MONTH}|\d{{4}} |{_TO}(?:\d|{MONTH}))"
 _NTH = "(?:[1-4] th |last )"
 _A_MONTH = rf"(?:{MONTH}(?:20\d\d )?|(?:this|next) month )"
 
 # Texts that read in two ways, or as something that a wish cannot say: pattern, advice.
 REFUSED = (
+    (
+        f"{_NTH}{WEEKDAY}(?:of |in )?(?:every |month )",
+        'needs a month to start in; write it like "first monday of march, monthly"',
+    ),
+    (
+        "(?:before|after|by|from|until|about) (?:a )?chatter ",
+        "speaks of another event; give its day or time",
+    ),
+    (
+        "every 2 th (?!week )",
+        'could be weekly or monthly; write "every other tue" or "monthly on tue"',
+    ),
     (
         rf"(?:in|within|next) (?:next )?{DURATION}",
         'is a time from now; write "today" or "asap", and give the length on its own',
@@ -73,12 +89,17 @@ REFUSED = (
 # The token's type, how dates.py reads it if it is a date, and its pattern.
 TOKENS = (
     ("ZONE", "", r"zone=\S+ "),
-    ("EVERY", "", rf"every (?:other |\d{{1,2}} |2 th )?(?:(?:day|week|month) |(?={WEEKDAY}))"),
+    (
+        "EVERY",
+        "",
+        rf"every (?:other |\d{{1,2}} |2 th (?=week ))?(?:(?:day|week|month) |(?={WEEKDAY}))",
+    ),
     ("EVERY", "", "every (?=weekday |morning |afternoon |evening )"),
     ("TIMES", "", r"\d{1,4} times |times \d{1,4} "),
     ("LASTING", "", f"for (?:next )?{_COUNT}(?:day|week|month) "),
     ("LENGTHS", "", f"(?:{DURATION}|{_AMOUNT})(?:to|-|or) {DURATION}"),
     ("LENGTH", "", DURATION),
+    ("HOUR", "", rf"(?<=at ){_HOUR} (?={MONTH}\d\d? )"),
     ("DATES", "range", f"{MONTH}{_DAY}{_TO}{_MORE_DAYS}{_YEAR}"),
     ("DATES", "range", f"{_DAY}{_TO}{_DAY_THEN_MONTH}{_YEAR}"),
     ("DATES", "list", rf"{MONTH}{_DAY}(?:{_LIST}{_MORE_DAYS}(?!{_TO}\d))+{_YEAR}"),
@@ -93,7 +114,7 @@ TOKENS = (
     (
         "DATE",
         "written",
-        f"(?<!to )(?<!- ){WEEKDAY}(?:, )?{_DATE}(?!th |of |{MONTH}|\\d{{4}} |{_TO}(?:\\d|{MONTH}))",
+        f"{_ENDS_NO_RANGE}{WEEKDAY}(?:, )?{_DATE}{_ONE_DATE}",
     ),
     ("DATE", "written", _DATE),
     ("DATE", "relative_day", "day after tomorrow |today |tomorrow |yesterday "),
@@ -126,6 +147,7 @@ TOKENS = (
         f"(?:early|mid|late|later|(?<!by )(?<!before )(?<!until )end) (?:in )?{_WEEK}",
     ),
     ("PERIOD", "week", f"(?:rest )?{_WEEK}|last week |rest week |(?<=end )week "),
+    ("PERIOD", "numbered_week", r"week \d\d? (?=$|[,)]|on |not |but )"),
     ("PERIOD", "weekend", "(?:this|next|coming) weekend "),
     ("PERIOD", "month", f"(?:rest )?{_A_MONTH}|last month |rest month |(?<=end )month "),
     ("WEEKDAY", "", WEEKDAY),
@@ -137,19 +159,20 @@ TOKENS = (
         f"{_UNBOUND}(?:{ANY_CLOCK}(?:or|,) ){{0,9}}{ANY_CLOCK}or {ANY_CLOCK}{_NO_MORE}",
     ),
     ("CLOCK", "", CLOCK),
-    ("HOUR", "", f"{_HOUR} (?!day |week |month )"),
+    ("HOUR", "", f"{_HOUR} (?!day |week (?!of|after)|month )"),
     ("PART", "", "am |pm "),
-    ("BY", "", "(?:by|before) end "),
+    ("BY", "", rf"(?:by|before) (?:end |eod (?:on )?(?={WEEKDAY}|{_DATE}|tod|tom|next )|(?=eod ))"),
+    ("DATE", "relative_day", f"{_AFTER_BY}eod "),
     ("UNTIL", "", "until (?:end )?|upto "),
     ("FROM", "", "between "),
     ("DASH", "", "- "),
     ("COMMA", "", ", "),
     ("OPEN", "", r"\( "),
     ("CLOSE", "", r"\) "),
-    ("", "", "(?:in|of|for|a|about|within) "),
+    ("", "", "(?:in|of|for|a|about|within|chatter) "),
 )
 # Each of these words is a token of its own name.
 KEYWORDS = (
-    "and|or|but|on|only|not|except|preferably|preferred|before|by|after|from|to|onwards|latest|at"
-    "|least|most|asap|now|any|anytime|allday"
+    "and|or|otherwise|but|on|only|not|except|preferably|preferred|before|by|after|from|to|onwards"
+    "|latest|at|least|most|asap|now|any|anytime|allday"
 )

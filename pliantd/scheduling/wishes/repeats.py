@@ -25,6 +25,7 @@ class Repeat:
     interval: int = 1
     weekdays: frozenset[int] = frozenset()  # all of these; if none, that of the first meeting
     by_date: bool = False  # each month "on the 12th" rather than "on the second Tuesday"
+    from_end: bool = False  # "on the last Friday", even where that is also the fourth
     count: int | None = None
     until: date | None = None
     lasting: tuple[int, str] | None = None  # "for 6 weeks"
@@ -51,7 +52,7 @@ def _every_weekday(lexemes: list[Lexeme], every: Lexeme) -> frozenset[int]:
     for lexeme in lexemes[start:]:
         if lexeme.type not in ("WEEKDAY", "WEEKDAYS", "AND", "OR", "COMMA", "TO", "EVERY"):
             break
-        plain += lexeme.plain.replace("weekday", "mon - fri")
+        plain += lexeme.plain.replace("weekday", "mon - fri").replace("weekend", "sat - sun")
     follows_every = start > 0 and lexemes[start - 1] is every and "week " not in every.plain
     days = frozenset(weekdays_in(plain))
     is_all = "or " not in plain and (follows_every or re.search(r"and \w", plain))
@@ -87,6 +88,7 @@ def read_repeat(lexemes: list[Lexeme]) -> Repeat | None:
         _number(first),
         weekdays,
         by_date=any(re.fullmatch(r"\d+ th ", lexeme.plain) for lexeme in lexemes),
+        from_end=any(lexeme.plain.startswith("last ") for lexeme in lexemes),
         count=_number(times[0]) if times else None,
         lasting=(_number(lasting[0]), lasting[0].plain.split()[-1]) if lasting else None,
     )
@@ -106,6 +108,7 @@ def _from_parts(parts: dict[str, str], zone: ZoneInfo) -> Repeat:
         unit,
         int(parts.get("INTERVAL", 1)),
         by_date=not days,
+        from_end="-1" in parts.get("BYDAY", "") + parts.get("BYSETPOS", ""),
         count=int(parts["COUNT"]) if "COUNT" in parts else None,
         until=_until(parts["UNTIL"], zone) if "UNTIL" in parts else None,
     )

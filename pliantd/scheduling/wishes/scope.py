@@ -72,7 +72,8 @@ def _continues(terms: list[Term], start: int, index: int) -> bool:
 def scope_end(terms: list[Term], start: int) -> int:
     """Where the reach of the operator at `start` ends. Later operators are already applied."""
     operator, first = terms[start], at(terms, start + 1)
-    if first.kind is Kind.OPERATOR or first.joint - {"ON", "ONLY", "COMMA"}:
+    is_afterthought = operator.operator == "NOT" and "COMMA" in first.joint  # "friday no, monday"
+    if first.kind is Kind.OPERATOR or first.joint - {"ON", "ONLY", "COMMA"} or is_afterthought:
         raise fault(operator.typed, f'needs something after it, as in "{operator.typed} friday"')
     index = start + 2
     while index < len(terms) and _continues(terms, start, index):

@@ -36,17 +36,26 @@ _TIME_WORDS = {
     "morning": "mornings, morn, forenoon",
     "afternoon": "afternoons, arvo",
     "evening": "evenings, eve, eves",
-    "lunch": "lunchtime, lunch time, lunch break, lunch hour",
+    "lunch": "over lunch, lunchtime, lunch time, lunch break, lunch hour",
     "noon": "midday, mid day",
     "midnight": "",
     "week": "weeks, wk, wks",
     "month": "months",
-    "2 week": "fortnight",
+    "2 week": "fortnight, a fortnight",
+    "coming 1 week": "in the next week, within the next week, over the next week, "
+    "during the next week, in the coming week",
+    "coming 1 month": "in the next month, within the next month, over the next month",
+    "week of": "w / c, wc, week commencing, week beginning",
     "every week": "weekly, once a week, once per week",
     "every 2 week": "biweekly, bi weekly, fortnightly",
     "every day": "daily, everyday, once a day",
     "every month": "monthly, once a month",
-    "asap": "as soon as possible, soonest, soon, urgent, urgently, earliest, earliest possible, "
+    "end week": "eow",
+    "end month": "eom",
+    "eod": "end of day, end of the day, cob, close of business",
+    "early morning": "first thing",
+    "mon - fri": "m - f",
+    "asap": "as soon as possible, as early as possible, soonest, soon, urgent, earliest possible, "
     "first available, next available, right away, the sooner the better",
 }
 _OTHER_WORDS = {
@@ -54,6 +63,7 @@ _OTHER_WORDS = {
     "h": "",
     "hour": "hours, hr, hrs",
     "day": "days",
+    "2": "couple, couple of, a couple, a couple of",
     "half": "",
     "quarter": "quarters",
     "past": "",
@@ -64,7 +74,7 @@ _OTHER_WORDS = {
     "now": "",
     "this": "this coming, current",
     "coming": "upcoming",
-    "next": "nxt",
+    "next": "nxt, over the next",
     "last": "",
     "early": "beginning of, start of",
     "mid": "middle of",
@@ -73,18 +83,18 @@ _OTHER_WORDS = {
     "later": "",
     "end": "end of",
     "rest": "rest of, remainder of",
-    "before": "earlier than, prior to, ahead of",
-    "by": "no later than, not later than, on or before, done by, finish by, finished by, end by, "
-    "ending by, ends by, deadline, due",
-    "after": "later than",
-    "from": "starting, starting from, starting on, starting in, beginning, as of, on or after, "
-    "no earlier than, not earlier than, no sooner than",
+    "before": "<, earlier than, sooner than, prior to, ahead of",
+    "by": "< =, ≤, no later than, not later than, on or before, done by, finish by, "
+    "finished by, end by, ending by, ends by, deadline, due",
+    "after": ">, later than",
+    "from": "> =, ≥, starting, starting from, starting on, starting in, beginning, as of, "
+    "on or after, no earlier than, not earlier than, no sooner than",
     "between": "btw, btwn",
     "to": "",
     "-": "",
     "until": "till, til, through, thru, up until",
     "upto": "up to",
-    "onwards": "onward, or later, and later",
+    "onwards": "onward, or later, and later, at the earliest, or after that",
     "latest": "at the latest, at latest, or earlier, or sooner",
     "at": "@, starting at, start at, starts at",
     "in": "",
@@ -95,26 +105,37 @@ _OTHER_WORDS = {
     "least": "at least, minimum, no less than, no shorter than",
     "most": "at most, max, maximum, no more than, no longer than, not more than, not longer than",
     "and": "&, +, plus",
-    "or": "/, |, and / or",
+    "or": "and / or",
+    "otherwise": "else, or else, failing that",
+    "/": "|",
     ",": ";, :",
     "(": "[",
     ")": "]",
     "but": "",
     "on": "",
     "only": "just",
-    "not": "no, never, nor, neither, avoid, avoiding",
+    "not": "no, cant, cannot, cant do, cannot do, cant make, never, nor, neither, avoid, avoiding",
     "except": "excluding, excl, exclude, except for, other than, apart from, without, besides",
     "preferably": "ideally, prefer, pref, preferrably, preferable",
     "preferred": "if possible, is best, would be best, is better, if you can",
     "every": "each",
     "other": "",
+    "every other": "alternate, alternating, every alternate",
+    "in 1 day": "in one day",
+    "within 1 day": "within one day",
     "times": "x, occurrences, sessions",
     "2 times": "twice",
-    "any": "any day, anything",
-    "anytime": "any time, whenever",
+    "any": "any day, anyday, anything",
+    "anytime": "any time, whenever, flexible",
     "allday": "all day",
-    "": "the, sometime, some time, someday, please, pls, plz, thanks, either, during, meeting, "
-    "slot, long, time, sharp, also, inclusive",
+    "": "the, sometime, some time, someday, some day, one day, at some point, please, pls, plz, "
+    "either, during, long, time, sharp, exactly, also, inclusive, duration, length, lasting",
+    # These say nothing either, but they make a line of notes a sentence rather than a wish.
+    "chatter": "i, id, we, it, need, needs, need to, needs to, want, would like, like, must, "
+    "has to, "
+    "have to, should, be, happen, can we, could we, how about, what about, lets, let, do, meet, "
+    "schedule, book, find, works, work for me, for me, is fine, is ok, is good, thanks, thx, "
+    "quick, call, chat, meeting, meetings, slot, session, block",
 }
 
 # Abbreviations such as CST, IST and BST stand for several zones, so they are left out.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zoneinfo import available_timezones
 
 from pliantd.errors import WishError
-from pliantd.scheduling.wishes.vocabulary import PLAIN_FORMS, TIME_WORDS, ZONES
+from pliantd.scheduling.wishes.vocabulary import MONTHS, PLAIN_FORMS, TIME_WORDS, ZONES
 
 MAX_CHARACTERS = 500
 EXAMPLE = 'write it like "45m next week, tue or thu afternoon"'
@@ -20,23 +20,28 @@ _PUNCTUATION = str.maketrans(
     | dict.fromkeys("\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad", "")
     | {"½": " 1/2", "¼": " 1/4", "¾": " 3/4"}
 )
+_MONTH = f"(?:{'|'.join(MONTHS)})"
 _PIECE = re.compile(
-    r"""(?P<zone>(?:africa|america|antarctica|asia|atlantic|australia|europe|indian|pacific|etc|us)
+    rf"""(?P<zone>(?:africa|america|antarctica|asia|atlantic|australia|europe|indian|pacific|etc|us)
             (?:/[a-z_]+(?:[-+][a-z_\d]+)*)+)
-      | (?P<ordinal>[0-9]+)(?:st|nd|rd|th)\b
-      | (?P<number>[0-9]{4}-[0-9]{1,2}-[0-9]{1,2} | [0-9]+h[0-9]{2}(?![0-9]|\ ?m)
-            | [0-9],[0-9]{1,2}(?=\ ?h) | (?:(?<![\w.])\.)?[0-9]+(?:[:./][0-9]+)*)
+      | (?P<offset>(?:utc|gmt)\ ?(?:\+\ ?|-)[0-9:]+)
+      | (?P<ordinal>[0-9]+)(?:(?:st|nd|rd|th)\b | \.(?=\ ?{_MONTH}))
+      | (?P<onwards>(?<=[m0-9])\+(?!\ ?\w))
+      | (?P<number>[0-9]{{4}}-[0-9]{{1,2}}-[0-9]{{1,2}} | [0-9]+h[0-9]{{2}}(?![0-9]|\ ?m)
+            | [0-9],[0-9]{{1,2}}(?=\ ?h) | (?:(?<![\w.])\.)?[0-9]+(?:[:./][0-9]+)*)
       | (?P<meridiem>[ap])(?:\.\ ?m\b\.?|(?<=[0-9].)\b)
       | (?P<word>[^\W\d_]+(?:'[a-z]+)?)
-      | (?P<dash>-+>?|\.{2,}(?=\s*\w)|→)
+      | (?P<dash>-+>?|\.{{2,}}(?=\s*\w)|→)
       | (?P<stop>[.!?]+(?=\s+\w))
       | [^\s.!?'*]""",
     re.VERBOSE | re.IGNORECASE,
 )
-# A hyphen that only glues words together: "45-minute", "half-hour", "forty-five".
+# What only glues words together: "45-minute", "half-hour", "12-Jan-2027", "2027-01-12T14:00".
 _GLUE = re.compile(
-    r"(?<=\w)-(?=(?:min|hour|hr|an?-|and-|week|day\b|time\b))"
-    r"|(?:(?<=half)|(?<=mid)|(?<=next)|(?<=early)|(?<=late)|(?<=ty)|(?<=-of))-(?=[a-z])",
+    r"(?<=\w)-(?=(?:min|hour|hr|an?-|and-|week|day\b|time\b|long\b))"
+    r"|(?:(?<=half)|(?<=mid)|(?<=next)|(?<=early)|(?<=late)|(?<=ty)|(?<=-of))-(?=[a-z])"
+    rf"|(?<=\d)-(?={_MONTH}[a-z]*\b(?!\.? ?\d\d?(?!\d)))|(?<={_MONTH})-(?=\d+\b(?! ?{_MONTH}))"
+    r"|(?<=-\d\d)t(?=\d\d:)",
     re.IGNORECASE,
 )
 
@@ -57,6 +62,12 @@ def fault(word: str, problem: str) -> WishError:
     return WishError(f'"{word[:60]}" {problem}', word)
 
 
+def _offset_zone(typed: str) -> str:
+    """ "UTC+2" is Etc/GMT-2: those names count the other way."""
+    found = re.fullmatch(r"\w+([+-])0?(\d\d?)(?::?00)?", typed := typed.replace(" ", ""))
+    return f"Etc/GMT{'-' if found[1] == '+' else '+'}{found[2]}" if found else typed
+
+
 def _pieces(text: str) -> list[Word]:
     pieces: list[Word] = []
     for match in _PIECE.finditer(_GLUE.sub(" ", text)):
@@ -66,6 +77,8 @@ def _pieces(text: str) -> list[Word]:
             continue  # the dot of an abbreviation
         plain = {
             "zone": f"zone={typed}",
+            "offset": f"zone={_offset_zone(typed)}",
+            "onwards": "onwards",
             "ordinal": f"{match['ordinal']} th",
             "number": typed.replace(",", "."),
             "meridiem": f"{typed[0]}m",
@@ -126,6 +139,9 @@ _TIME_FIGURES = re.compile(
     r"|(?:at|before|after|between) \d\d?|\d\d?-\d\d? ?(?:[ap]m|m|min|h))\b"
 )
 _OFTEN_MISTYPED = (
+    "week",
+    "monday",
+    "morning",
     "tuesday",
     "wednesday",
     "thursday",
