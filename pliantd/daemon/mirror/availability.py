@@ -1,0 +1,69 @@
+"""When other people and rooms are busy. What cannot be vouched for is unknown, never free."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from datetime import datetime, timedelta
+
+from pliantd.agenda import merge_spans, plain_address
+from pliantd.config import Settings
+from pliantd.daemon.mirror.link import Link
+from pliantd.daemon.mirror.readings import Reading
+from pliantd.daemon.mirror.replica import Replica
+from pliantd.dav.errors import DavError
+from pliantd.dav.freebusy import ask_free_busy
+from pliantd.model import Span
+from pliantd.store.occurrences import Occurrences
+
+log = logging.getLogger(__name__)
+
+_TRUSTED_FOR = timedelta(hours=3)  # a copy of someone's calendar that cannot be refreshed
+
+
+class Availability:
+    def __init__(
+        self,
+        settings: Settings,
+        links: Mapping[str, Link],
+        replica: Replica,
+        occurrences: Occurrences,
+    ) -> None:
+        self._settings, self._links = settings, links
+        self._replica, self._occurrences = replica, occurrences
+
+    def of(self, names: Iterable[str], span: Span, now: datetime) -> dict[str, list[Span] | None]:
+        """From a person's calendar if the config names one, and otherwise from the servers."""
+        busy: dict[str, list[Span] | None] = {}
+        addresses = {}
+        for name in names:
+            person = self._settings.contact(name)
+            readings = self._replica.roles.readings.others.get(person) if person else None
+            busy[name] = self._from_calendars(readings, span, now) if readings else None
+            address = plain_address((person and person.address) or name)
+            if busy[name] is None and "@" in address:
+                addresses[name] = address
+        answers = self._from_servers(set(addresses.values()), span)
+        return busy | {name: answers.get(address) for name, address in addresses.items()}
+
+    def _from_calendars(
+        self, readings: list[Reading], span: Span, now: datetime
+    ) -> list[Span] | None:
+        times, spans = self._replica.as_of(), []
+        for reading in readings:
+            as_of = times.get(reading.url)
+            if not as_of or (reading.url not in self._replica.fresh and now - as_of > _TRUSTED_FOR):
+                return None
+            events = self._occurrences.busy(reading.url, span, reading.viewer)
+            spans += [Span(event.start - event.travel, event.end) for event in events]
+        return merge_spans(spans, span)
+
+    def _from_servers(self, addresses: set[str], span: Span) -> dict[str, list[Span]]:
+        answers: dict[str, list[Span]] = {}
+        for name, link in self._links.items():
+            outbox = link.principal and link.principal.outbox
+            unknown = sorted(addresses - answers.keys())
+            if unknown and outbox and link.addresses and not self._replica.failures.of(name):
+                try:
+                    answers |= ask_free_busy(link.session, outbox, link.organizer, unknown, span)
+                except DavError as error:
+                    log.info("no free/busy times: %s", error)
+        return answers

@@ -1,0 +1,1 @@
+"""The only place that knows HTTP: discovery, sync, conditional writes, free/busy and feeds."""
