@@ -1,13 +1,18 @@
 """Opening a private, versioned SQLite file."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from pliantd.errors import PliantError
 
 
-class NewerFormatError(PliantError):
+class StorageError(PliantError):
+    exit_code = 74  # EX_IOERR
+
+
+class NewerFormatError(StorageError):
     """The file was written by a later release."""
 
 
@@ -31,3 +36,20 @@ def open_database(path: Path, migrations: Sequence[str]) -> sqlite3.Connection:
         connection.close()
         raise
     return connection
+
+
+@contextmanager
+def storage_errors(state_dir: Path) -> Iterator[None]:
+    """Word the ways in which a disk fails."""
+    try:
+        yield
+    except (OSError, sqlite3.OperationalError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise StorageError(
+            f"cannot use {state_dir}: {cause}; check its permissions and the free disk space"
+        ) from error
+    except sqlite3.DatabaseError as error:
+        raise StorageError(
+            f"a database in {state_dir} is damaged ({error}); restore state.sqlite3 from a "
+            "backup, or move it away to start again without the learned choices"
+        ) from error

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from pliantd.agenda.entry import Entry
+from pliantd.model import Span
 
 
 class Kind(StrEnum):
@@ -22,7 +23,7 @@ class Kind(StrEnum):
 class Mark:
     kind: Kind
     token: str  # of the request
-    serial: str = ""  # tells one request's candidates and notices apart
+    serial: str = ""  # a nonce, then the seal of what was written
 
     def __str__(self) -> str:
         return "-".join(filter(None, (self.kind, self.token, self.serial)))
@@ -32,11 +33,17 @@ class Mark:
         """The UID, and the file name less ".ics"."""
         return f"pliantd-{self}"
 
+    @property
+    def reference(self) -> str:
+        """The last line of a candidate's notes."""
+        return f"Ref: {self.name}"
+
 
 _MARK = r"([cnb])-([0-9a-f]{12})(?:-([0-9a-f]{4,32}))?\b"
 _IN_PROPERTY = re.compile(_MARK)
 _IN_NAME = re.compile(f"pliantd-{_MARK}")
-_RANK_PREFIX = re.compile(r"^\d{1,4}\.\s+")
+_REFERENCE = re.compile(rf"(?:Ref:\s*)?pliantd-{_MARK}")
+_RANK_PREFIX = re.compile(r"^(\d{1,4})\.\s+")
 
 
 def digest(*parts: object) -> str:
@@ -47,6 +54,27 @@ def token_of(request_uid: str) -> str:
     return digest(request_uid)
 
 
+def seal(*texts: str, span: Span | None = None) -> str:
+    """A short digest of what a person can edit, blind to what servers and apps rewrite.
+
+    It is part of each serial, so an edit shows even to a store that did not write the event.
+    """
+    letters = [re.sub(r"\W", "", without_reference(text)) for text in texts]
+    return digest(letters, span and [int(instant) for instant in span.instants])[:6]
+
+
+def seal_of(entry: Entry) -> str:
+    return seal(entry.title, entry.notes, entry.location, span=entry.span)
+
+
+def edition_of(entry: Entry) -> str:
+    """Changes with every edit by a person, and not with a new ETag or a dismissed alarm."""
+    texts = [" ".join(text.split()) for text in (entry.title, entry.notes, entry.location)]
+    people = sorted(attendee.address for attendee in entry.attendees)
+    extras = sorted(entry.attachments), sorted(entry.categories), entry.rrule
+    return digest(texts, entry.span.instants, people, extras)
+
+
 def mark_of(entry: Entry) -> Mark | None:
     """Look in layers: a copy has a new UID, and an Android move keeps only title and notes."""
     found = _IN_PROPERTY.fullmatch(entry.marker) or _IN_NAME.search(entry.notes)
@@ -55,7 +83,7 @@ def mark_of(entry: Entry) -> Mark | None:
     if not (found := _IN_NAME.fullmatch(entry.uid)):
         return None
     # A moved candidate keeps its UID when it is tidied into the booking.
-    if found[1] == Kind.CANDIDATE and not _RANK_PREFIX.match(entry.title):
+    if found[1] == Kind.CANDIDATE and not rank_in(entry.title):
         return Mark(Kind.BOOKING, found[2])
     return Mark(Kind(found[1]), found[2], found[3] or "")
 
@@ -66,8 +94,14 @@ def token_in(entry: Entry) -> str:
     return mark.token if mark else ""
 
 
-def without_rank(title: str) -> str:
-    return _RANK_PREFIX.sub("", title)
+def rank_in(title: str) -> int:
+    """The number that leads a candidate's title, or 0."""
+    found = _RANK_PREFIX.match(title)
+    return int(found[1]) if found else 0
+
+
+def without_reference(notes: str) -> str:
+    return _REFERENCE.sub("", notes)
 
 
 def title_key(title: str) -> str:

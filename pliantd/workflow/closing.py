@@ -1,0 +1,148 @@
+"""A request whose booking is on the server: the lesson, tidying up, and changes of mind."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from pliantd.agenda import Entry, Resource
+from pliantd.errors import WishError
+from pliantd.learning.choices import make_choice
+from pliantd.model import Choice, Proposal, Span
+from pliantd.workflow import messages
+from pliantd.workflow.actions import Correct, Delete, Learn, Lesson, Notice, Retract, Step
+from pliantd.workflow.brief import Brief
+from pliantd.workflow.case import Booking, Pick, State
+from pliantd.workflow.marks import edition_of, title_key
+from pliantd.workflow.observe import Sighting
+from pliantd.workflow.picking import option_at
+from pliantd.workflow.turn import Turn
+
+# A later move or deletion is about the meeting, not about the pick.
+SECOND_THOUGHTS = timedelta(days=1)
+_WEEK = timedelta(weeks=1)
+
+
+def close_by_hand(turn: Turn, placed: Resource) -> Step:
+    assert turn.brief
+    pick = Pick(option_at(turn, placed.entry.span), edition_of(turn.brief.entry))
+    case = replace(turn.case, pick=None if turn.brief.invitation else pick)
+    return close(replace(turn, case=case, scene=replace(turn.scene, bookings=[placed])))
+
+
+def close(turn: Turn) -> Step:
+    known, now = turn.case.booking, turn.world.now
+    entries = [resource.entry for resource in turn.scene.bookings]
+    entry = next((e for e in entries if known and e.uid == known.uid), entries[0])
+    booking = Booking(entry.uid, entry.title, entry.span, known.at if known else now)
+    turn = replace(turn, case=replace(turn.case, booking=booking))
+
+    lesson: Lesson | None = None
+    if known is None:
+        choice = _choice(turn, entry)
+        lesson = Learn(choice) if choice else None
+    elif known.span.instants != entry.span.instants and now - known.at <= SECOND_THOUGHTS:
+        choice = _choice(turn, entry)
+        lesson = Correct(choice) if choice else Retract(turn.case.token)
+
+    spent = [seen for seen in turn.scene.candidates if _is_spent(turn, seen, entry)]
+    deletions = [Delete(seen.resource) for seen in spent]
+    notice = None
+    request, brief = turn.scene.request, turn.brief
+    # With the booking's UID, it is the booking on its way back to the inbox.
+    if request and brief and not brief.invitation and request.entry.uid != entry.uid:
+        notice = _reason_to_keep(turn, brief, entry)
+        if notice is None:
+            deletions.append(Delete(request))
+    second = [
+        seen.entry.span
+        for seen in turn.scene.candidates
+        if seen.picked and seen not in spent and seen.entry.span.end > now
+    ]
+    if second:
+        notice = messages.second_pick(entry.span, turn.world.zone)
+    wake_at = min((span.end for span in second), default=None)
+    return Step(turn.case, tuple(deletions), lesson, notice, wake_at)
+
+
+def miss_booking(turn: Turn) -> Step:
+    """The booking is in no calendar. Once that is certain, the request is open again."""
+    case = turn.case
+    assert case.booking and case.quiet_since
+    if case.orphaned:
+        return Step(case)
+    if not turn.quiet:
+        return Step(case, wake_at=turn.quiet_ends)
+    regretted = case.quiet_since - case.booking.at <= SECOND_THOUGHTS
+    restored = {seen.serial for seen in turn.scene.candidates}
+    gone = [offer for offer in case.offers if offer.serial not in restored]
+    reopened = replace(
+        case.with_state(State.WITHDRAWN, gone),
+        booking=None,
+        bookings_undone=case.bookings_undone + 1,
+        thinned_by_user=False,
+        # After an undo, the candidate that came back is all that is left of the meeting.
+        orphaned=turn.scene.request is None,
+    )
+    lesson = Retract(case.token) if regretted else None
+    return Step(reopened, lesson=lesson, wake_at=turn.world.now)
+
+
+def _is_spent(turn: Turn, seen: Sighting, booking: Entry) -> bool:
+    """Has the booking taken over all that this candidate holds?"""
+    if seen.entry.attendees or seen.entry.uid == booking.uid:
+        return seen.disposable
+    pick = turn.case.pick
+    if pick and edition_of(seen.entry) == pick.candidate_edition:
+        return not seen.moved or seen.resource.url == pick.candidate_url
+    at_booked_time = seen.entry.span.instants == booking.span.instants
+    return seen.disposable or (at_booked_time and not (seen.moved or seen.edited))
+
+
+def _reason_to_keep(turn: Turn, brief: Brief, booking: Entry) -> Notice | None:
+    request, pick = brief.entry, turn.case.pick
+    if request.attendees:
+        reason = "it has attendees, and deleting it could mail them"
+    elif pick and pick.request_edition != edition_of(request):
+        reason = "it was edited since"
+    elif pick and pick.candidate_url:
+        return None  # the booking was made from it
+    elif title_key(brief.notes) not in title_key(booking.notes):
+        reason = "it has notes that the booking lacks"
+    elif not set(request.attachments) <= set(booking.attachments):
+        reason = "it has attachments that the booking lacks"
+    elif brief.invite and not booking.attendees:
+        reason = "nobody was invited"
+    else:
+        return None
+    return messages.request_kept(reason, booking.span, turn.world.zone)
+
+
+def _choice(turn: Turn, booking: Entry) -> Choice | None:
+    """The booked time over all that were shown. Nothing if another store saw the pick."""
+    case, world, span = turn.case, turn.world, booking.span
+    offers = [offer for offer in case.offers if offer.state in (State.SHOWN, State.DELETED)]
+    request = case.request or (turn.brief and turn.brief.problem and turn.brief.problem.request)
+    if not (case.pick and case.booking and request and offers) or booking.all_day:
+        return None
+    try:
+        problem = world.scheduler.understand(request)
+    except WishError:  # the config has changed under it
+        return None
+    as_picked = case.pick.option.instants == span.instants
+    option = case.pick.option if as_picked else option_at(turn, span)
+    ranked = sorted(offers, key=lambda offer: (offer.round, offer.rank))
+    shown = {offer.option.instants: offer.option for offer in ranked}
+    around = Span(
+        min(problem.window.start, span.start) - _WEEK, max(problem.window.end, span.end) + _WEEK
+    )
+    proposal = Proposal(
+        request=request,
+        made_at=case.proposed_at or case.booking.at,
+        window=problem.window,
+        understood=problem.understood,
+        ranking=(),
+        candidates=tuple(shown.values()),
+        calendar=tuple(turn.busy(around)),
+    )
+    return make_choice(
+        world.scheduler, proposal, span, now=case.booking.at, option=option, key=case.token
+    )

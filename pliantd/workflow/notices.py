@@ -1,0 +1,77 @@
+"""Keeping the notices on the server equal to the ones that are called for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+from textwrap import shorten
+
+from pliantd.agenda import Fields, Resource, compose
+from pliantd.model import Span
+from pliantd.workflow.actions import Create, Delete, Notice, Step, Write
+from pliantd.workflow.marks import Kind, Mark, mark_of, seal, token_of
+from pliantd.workflow.turn import Turn
+from pliantd.workflow.world import World
+
+GENERAL = token_of("")  # the token of notices that belong to no request
+
+
+def post(step: Step, turn: Turn) -> Step:
+    """Add to a step the writes that its notice, or its lack of one, needs."""
+    case, world, brief, notice = step.case, turn.world, turn.brief, step.notice
+    if notice and brief:
+        day = brief.entry.span.start.astimezone(world.zone).date()
+        notice = replace(notice, subject=brief.title, privacy=brief.entry.privacy, day=day)
+    writes = reconcile(case.token, [notice] if notice else [], turn.scene.notices, world)
+    create = next((write for write in writes if isinstance(write, Create)), None)
+    if notice is None:
+        case = replace(case, notice="")
+    elif create:
+        dismissed = case.notice.endswith(_seal(notice)) and case.notice in world.written
+        if dismissed and not notice.essential:
+            return step
+        case = replace(case, notice=create.name)
+    return replace(step, case=case, writes=(*step.writes, *writes))
+
+
+def reconcile(
+    token: str, wanted: Sequence[Notice], present: Sequence[Resource], world: World
+) -> list[Write]:
+    missing = {_seal(notice): notice for notice in wanted}
+    writes: list[Write] = []
+    for resource in sorted(present, key=lambda resource: resource.entry.uid):
+        entry, mark = resource.entry, mark_of(resource.entry)
+        assert mark
+        if called_for := next((key for key in missing if mark.serial.endswith(key)), None):
+            del missing[called_for]
+            continue
+        as_written = mark.serial.endswith(seal(entry.title, entry.notes)) and not entry.attendees
+        if as_written and resource.calendar == world.places.suggestions:
+            writes.append(Delete(resource))
+    for key, notice in missing.items():
+        writes.append(_create(Mark(Kind.NOTICE, token, world.nonce + key), notice, world))
+    return writes
+
+
+def _title(notice: Notice) -> str:
+    return f"⚠ {notice.subject}: {shorten(notice.cause, 120, placeholder='…')}"
+
+
+def _seal(notice: Notice) -> str:
+    return seal(_title(notice), notice.detail)
+
+
+def _create(mark: Mark, notice: Notice, world: World) -> Create:
+    today = world.now.astimezone(world.zone).date()
+    midnight = datetime.combine(max(notice.day or today, today), time(), world.zone)
+    fields = Fields(
+        uid=mark.name,
+        marker=str(mark),
+        title=_title(notice),
+        notes=notice.detail,
+        span=Span(midnight, midnight + timedelta(days=1)),
+        all_day=True,
+        transparent=True,
+        privacy=notice.privacy,
+    )
+    data = compose(fields, zone=world.zone, now=world.now)
+    return Create(world.places.suggestions, mark.name, data)

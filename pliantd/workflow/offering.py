@@ -1,0 +1,163 @@
+"""An open request: keeping its candidates valid, and reading what deletions mean."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from pliantd.workflow import messages, picking
+from pliantd.workflow.actions import Notice, Step
+from pliantd.workflow.brief import Brief
+from pliantd.workflow.case import Case, Offer, State
+from pliantd.workflow.observe import Sighting
+from pliantd.workflow.publishing import publish, resume
+from pliantd.workflow.turn import Turn
+from pliantd.workflow.world import Sight
+
+MAX_ROUNDS = 3
+MAX_STALENESS = timedelta(days=3)
+
+
+def keep_offering(turn: Turn) -> Step:
+    brief, now = turn.brief, turn.world.now
+    if turn.scene.request is None or brief is None:
+        return _without_request(turn)
+    if not brief.entry.title.strip() and not turn.case.offers and not turn.quiet:
+        return Step(turn.case, wake_at=turn.quiet_ends)  # Thunderbird sends the title second
+    if brief.answered:
+        return _withdraw_all(turn)
+    if brief.problem is None:
+        return _withdraw_all(turn, messages.not_understood(brief.trouble))
+    turn = replace(turn, case=_follow_edit(turn, brief))
+    if brief.problem.window.end <= now:
+        return _withdraw_all(turn, messages.expired(brief.problem.window, turn.world.zone))
+
+    turn = replace(turn, case=_lapse(turn, brief))
+    step = _next_step(turn, brief)
+    starts = (offer.option.start for offer in step.case.live if offer.option.start > now)
+    wake_at = min(*starts, brief.problem.window.end, step.wake_at or brief.problem.window.end)
+    return replace(step, writes=turn.withdrawals(turn.case) + step.writes, wake_at=wake_at)
+
+
+def _without_request(turn: Turn) -> Step:
+    if turn.case.orphaned:
+        past = [offer for offer in turn.case.live if offer.option.start <= turn.world.now]
+        case = turn.case.with_state(State.WITHDRAWN, past)
+        return Step(case, turn.withdrawals(case))
+    if turn.quiet or not any(seen.disposable for seen in turn.scene.candidates):
+        return _withdraw_all(turn)
+    return Step(turn.case, wake_at=turn.quiet_ends)
+
+
+def _withdraw_all(turn: Turn, notice: Notice | None = None) -> Step:
+    kept = _kept_by_user(turn)
+    case = turn.case.with_state(
+        State.WITHDRAWN, [o for o in turn.case.live if o.serial not in kept]
+    )
+    return Step(replace(case, thinned_by_user=False), turn.withdrawals(case), notice=notice)
+
+
+def _kept_by_user(turn: Turn) -> set[str]:
+    return {seen.serial for seen in turn.scene.candidates if not seen.disposable}
+
+
+def _follow_edit(turn: Turn, brief: Brief) -> Case:
+    assert brief.problem
+    case = turn.case
+    if case.meaning not in ("", brief.meaning):
+        kept = _kept_by_user(turn)
+        outdated = [offer for offer in case.offers if offer.serial not in kept]
+        case = case.with_state(State.WITHDRAWN, outdated)
+        case = replace(case, round=case.round + 1, rounds_refused=0, thinned_by_user=False)
+    return replace(case, meaning=brief.meaning, request=brief.problem.request)
+
+
+def _lapse(turn: Turn, brief: Brief) -> Case:
+    """Take back untouched candidates that are doubled, or whose slot is taken or past."""
+    kept = _kept_by_user(turn)
+    untouched = [offer for offer in turn.case.live if offer.serial not in kept]
+    # Two daemons can publish at once. Both then keep the lower serial of each rank.
+    doubled = [
+        offer
+        for offer in untouched
+        if any(other.rank == offer.rank and other.serial < offer.serial for other in untouched)
+    ]
+    lost = [
+        offer
+        for offer in untouched
+        if offer not in doubled and not brief.hold and _is_lost(turn, offer)
+    ]
+    return turn.case.with_state(State.WITHDRAWN, doubled).with_state(State.LAPSED, lost)
+
+
+def _is_lost(turn: Turn, offer: Offer) -> bool:
+    return offer.option.start <= turn.world.now or turn.clashes(offer.option)
+
+
+def _next_step(turn: Turn, brief: Brief) -> Step:
+    case, wanted = turn.case, turn.world.settings.schedule.candidates
+    if case.rounds_refused >= MAX_ROUNDS and not case.live:
+        return Step(case, notice=messages.out_of_rounds(MAX_ROUNDS))
+    this_round = [offer for offer in case.offers if offer.round == case.round]
+    if not this_round:
+        return _propose(turn, brief, wanted)
+    if not case.live and case.thinned_by_user:
+        if not turn.quiet:
+            return Step(case, wake_at=turn.quiet_ends)
+        return _new_round(turn, brief, refused=case.rounds_refused + 1)
+    if not any(offer.state == State.SHOWN for offer in case.offers):
+        return _new_round(turn, brief, refused=case.rounds_refused)
+    if any(offer.state == State.PLANNED for offer in case.offers):
+        return resume(turn, brief)
+    if owed := sum(offer.state == State.LAPSED for offer in case.offers):
+        return _propose(turn, brief, owed)
+    return _await_pick(turn, brief)
+
+
+def _await_pick(turn: Turn, brief: Brief) -> Step:
+    case = turn.case
+    if brief.hold and (taken := [offer.rank for offer in case.live if turn.clashes(offer.option)]):
+        return Step(case, notice=messages.held_option_clashes(taken))
+    standing = [seen for seen in turn.scene.candidates if case.offer(seen.serial).live]
+    deleted = [offer for offer in case.offers if offer.state == State.DELETED]
+    thinned = case.thinned_by_user or any(offer.round == case.round for offer in deleted)
+    if len(standing) != 1 or not thinned or standing[0].picked:
+        return Step(case)
+    wins = _wins_by_survival(case, brief, standing[0], deleted)
+    if wins and turn.quiet:
+        return picking.book(turn, standing[0])
+    if not wins and (turn.quiet or case.notice):  # once up, it outlasts a restart
+        return Step(case, notice=messages.survivor_needs_pick())
+    return Step(case, wake_at=turn.quiet_ends)
+
+
+def _wins_by_survival(case: Case, brief: Brief, seen: Sighting, deleted: list[Offer]) -> bool:
+    survivor = case.offer(seen.serial)
+    peers = [
+        o for o in (survivor, *deleted) if o.round == survivor.round and not (o.late or o.adopted)
+    ]
+    sends_mail = brief.sends_mail or bool(seen.entry.attendees)
+    return (
+        case.thinned_by_user
+        and survivor in peers
+        and len(peers) > 1
+        and not (sends_mail or brief.hold or seen.entry.status == "CANCELLED")
+    )
+
+
+def _new_round(turn: Turn, brief: Brief, refused: int) -> Step:
+    unwritten = [o for o in turn.case.offers if o.state in (State.PLANNED, State.LAPSED)]
+    case = turn.case.with_state(State.WITHDRAWN, unwritten)
+    case = replace(case, round=case.round + 1, rounds_refused=refused, thinned_by_user=False)
+    return _next_step(replace(turn, case=case), brief)
+
+
+def _propose(turn: Turn, brief: Brief, count: int) -> Step:
+    notice = too_blind(turn.world.sight, turn.world.now)
+    return Step(turn.case, notice=notice) if notice else publish(turn, brief, count)
+
+
+def too_blind(sight: Sight, now: datetime) -> Notice | None:
+    """Why no time can be called free, if a calendar has been out of reach for too long."""
+    for name, as_of in sight.stale.items():
+        if as_of is None or now - as_of > MAX_STALENESS:
+            return messages.calendar_unknown(name, never=as_of is None)
+    return None

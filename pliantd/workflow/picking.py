@@ -1,0 +1,155 @@
+"""Recognising the user's pick, and the writes that turn it into the booking."""
+
+from dataclasses import replace
+
+from pliantd.agenda import Resource, revise
+from pliantd.model import Option, Span
+from pliantd.workflow import drafts, messages
+from pliantd.workflow.actions import Create, Move, Replace, Step, Write
+from pliantd.workflow.brief import is_invitation
+from pliantd.workflow.case import Booking, Case, Pick
+from pliantd.workflow.marks import Kind, Mark, digest, edition_of, title_key
+from pliantd.workflow.observe import Sighting
+from pliantd.workflow.turn import Turn
+
+
+def explicit_picks(turn: Turn) -> list[Sighting]:
+    """Moved ones before confirmed ones, then by rank, so that two daemons would agree."""
+    picks = [seen for seen in turn.scene.candidates if seen.picked]
+    return sorted(picks, key=lambda seen: (not seen.moved, turn.case.offer(seen.serial).rank))
+
+
+def option_at(turn: Turn, span: Span) -> Option:
+    """The meeting as it would be at a time that the user chose."""
+    problem = turn.brief and turn.brief.problem
+    if not problem:
+        return Option(span.start, span.end)
+    return turn.world.scheduler.place(
+        problem, span, calendar=turn.busy(problem.reach), availability={}, now=turn.world.now
+    )
+
+
+def _option_of(turn: Turn, seen: Sighting) -> Option:
+    offer = turn.case.offer(seen.serial)
+    if not offer.adopted and seen.entry.span.instants == offer.option.instants:
+        return offer.option
+    placed = option_at(turn, seen.entry.span)
+    people = placed.people if offer.adopted else offer.option.people
+    return replace(placed, people=people, place=offer.option.place, overlapped=())
+
+
+def book(turn: Turn, seen: Sighting) -> Step:
+    """The next write towards booking that candidate, or a notice that says why there is none."""
+    case, option = turn.case, _option_of(turn, seen)
+    if turn.world.sight.calm_since is None:
+        return Step(case, notice=messages.pick_unchecked())
+    if turn.clashes(option):
+        return Step(case, notice=messages.pick_clashes(option, turn.world.zone))
+    write = _booking_write(turn, seen, option)
+    if write is None:
+        return Step(case, notice=messages.nowhere_to_move())
+    if isinstance(write, Create) and write.name in turn.world.written:
+        # It was booked, and deleted again before a sync could show it.
+        booking = Booking(write.name, "", seen.entry.span, turn.world.now)
+        return Step(
+            replace(case, booking=booking, quiet_since=turn.world.now), wake_at=turn.world.now
+        )
+    request_edition = edition_of(turn.brief.entry) if turn.brief else ""
+    bare = replace(option, explanation="", justification=None)
+    pick = Pick(bare, request_edition, seen.resource.url, edition_of(seen.entry))
+    return Step(replace(case, pick=pick), (write,))
+
+
+def _booking_write(turn: Turn, seen: Sighting, option: Option) -> Write | None:
+    case, brief, world, places = turn.case, turn.brief, turn.world, turn.world.places
+    in_real_calendar = seen.moved and seen.resource.calendar != places.inbox
+    calendar = seen.resource.calendar if in_real_calendar else places.target
+    organizer = places.organizer.get(calendar) or places.organizer[places.target]
+    offer = case.offer(seen.serial)
+    fields = drafts.booking(case.token, brief, offer, seen.entry, option, organizer)
+
+    # Deleting or copying an event with attendees mails them, so such an event is moved.
+    request = turn.scene.request
+    if request and brief and request.entry.attendees and not brief.invitation:
+        if not (landing := places.landing.get(request.calendar)):
+            return None
+        same_account = places.landing.get(calendar) == landing
+        retimed = request.entry.span.instants == option.instants
+        if retimed and request.entry.marker == fields.marker:
+            return Move(request, calendar if same_account else landing)
+        fields = drafts.keeping_attendees(fields, request.entry)
+        data = revise(
+            request.data, fields, zone=world.zone, now=world.now, inherit=seen.resource.data
+        )
+        return Replace(request, data)
+    if seen.entry.attendees and not in_real_calendar:
+        landing = places.landing.get(seen.resource.calendar)
+        return Move(seen.resource, landing) if landing else None
+
+    inherit = case.request_data if brief and not brief.invitation else None
+    fields = drafts.keeping_attendees(fields, seen.entry)
+    # The same name on every try, so that a retry or a second daemon cannot book twice.
+    name = Mark(Kind.BOOKING, case.token, digest(seen.serial, case.bookings_undone)).name
+    if not in_real_calendar:
+        fields = replace(fields, uid=name)
+    data = revise(seen.resource.data, fields, zone=world.zone, now=world.now, inherit=inherit)
+    return Replace(seen.resource, data) if in_real_calendar else Create(calendar, name, data)
+
+
+def placed_by_hand(turn: Turn) -> Resource | None:
+    """The request itself in a real calendar, or a new event of the user's with its title."""
+    if turn.scene.moved_request and not turn.scene.request:
+        return turn.scene.moved_request
+    return next((found for found in _new_namesakes(turn) if not _contested(turn, found)), None)
+
+
+def note_namesakes(turn: Turn) -> Case:
+    """Remember the same-titled events that were there first, or fit another request too."""
+    case, namesakes = turn.case, turn.scene.namesakes
+    if _knows_namesakes(turn):
+        contested = [found.entry.uid for found in _new_namesakes(turn) if _contested(turn, found)]
+        return replace(case, namesakes=(*(case.namesakes or ()), *contested))
+    if None in turn.world.sight.stale.values():
+        return replace(case, namesakes=None)  # an unread calendar may hold more
+    return replace(case, namesakes=tuple(found.entry.uid for found in namesakes))
+
+
+def _knows_namesakes(turn: Turn) -> bool:
+    same_request = turn.brief is not None and turn.brief.meaning == turn.case.meaning
+    return same_request and turn.case.namesakes is not None
+
+
+def _new_namesakes(turn: Turn) -> list[Resource]:
+    brief = turn.brief
+    if not brief or not brief.problem or brief.invitation:
+        return []
+    titles = {title_key(brief.title), title_key(brief.entry.title)}
+    return [
+        found
+        for found in turn.scene.namesakes
+        if title_key(found.entry.title) in titles
+        and found.entry.span.overlaps(brief.problem.window)
+        and not found.entry.recurring
+        and found.entry.status != "CANCELLED"
+        and not is_invitation(found.entry, turn.world.places.addresses)
+        and _came_after_request(turn, found)
+    ]
+
+
+def _came_after_request(turn: Turn, found: Resource) -> bool:
+    assert turn.brief
+    request, created = turn.brief.entry, found.entry.created
+    if _knows_namesakes(turn):
+        older = created and request.created and created < request.created
+        return not older and found.entry.uid not in (turn.case.namesakes or ())
+    # Both arrived, or the request changed, while pliantd was not looking: only stamps can tell.
+    asked = request.modified or request.created
+    return bool(created and asked and created > asked)
+
+
+def _contested(turn: Turn, found: Resource) -> bool:
+    return any(
+        title_key(other.request.title) == title_key(found.entry.title)
+        and found.entry.span.overlaps(other.window)
+        for other in turn.world.other_requests()
+    )

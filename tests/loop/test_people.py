@@ -1,0 +1,188 @@
+"""Other people: availability, invitations, held options and series. Mail goes only when asked."""
+
+from datetime import timedelta
+
+import pytest
+
+from tests.loop.harness import INBOX, PERSONAL, SUGGESTIONS, Shown, at, times_of
+from tests.servers.app import event
+
+BOB = '[people.bob]\naddress = "bob@example.test"\n'
+WITH_BOB = (
+    "ORGANIZER:mailto:alice@example.test",
+    "ATTENDEE;PARTSTAT=ACCEPTED:mailto:alice@example.test",
+    "ATTENDEE;CN=Bob;PARTSTAT=NEEDS-ACTION;RSVP=TRUE:mailto:bob@example.test",
+)
+FROM_BOB = (
+    "ORGANIZER:mailto:bob@example.test",
+    "ATTENDEE;PARTSTAT=NEEDS-ACTION;RSVP=TRUE:mailto:alice@example.test",
+)
+
+
+def bobs_events(desk, title="Budget review"):
+    events = [Shown(*each) for each in desk.server.bob.events(PERSONAL).items()]
+    return [shown for shown in events if title in shown.title]
+
+
+def assert_bob_has(desk, *times):
+    if desk.server.sends_invitations:
+        assert [(e.times, e["STATUS"]) for e in bobs_events(desk)] == [
+            (t, "CONFIRMED") for t in times
+        ]
+
+
+def test_with_checks_availability_and_sends_nothing(desk):
+    desk.configure(BOB)
+    for day in range(4, 9):
+        desk.server.bob.put(PERSONAL, event("Lab", at(day, 8), at(day, 15)))
+    candidates = desk.offered(notes="with: bob")
+    if desk.server.tells_free_busy:
+        assert [c.start >= at(c.start.day, 15) for c in candidates] == [True] * 5
+    else:
+        assert all("Availability unknown: bob." in c.notes for c in candidates)
+    desk.confirm(candidates[0])
+    desk.run()
+    assert "ATTENDEE" not in desk.assert_booked(candidates[0].times).data
+    assert bobs_events(desk) == []
+
+
+@pytest.mark.parametrize("gesture", ["move", "confirm"])
+def test_invite_sends_one_invitation_once_a_time_is_picked(desk, gesture):
+    desk.configure(BOB)
+    first = desk.offered(notes="invite: Bob")[0]
+    assert bobs_events(desk) == []
+    getattr(desk, gesture)(first)
+    desk.wait()
+    assert "mailto:bob@example.test" in desk.assert_booked(first.times).data
+    assert_bob_has(desk, first.times)
+    if desk.server.transport:
+        assert [mail.method for mail in desk.server.transport.mail] == ["REQUEST"]
+
+
+def test_a_survivor_that_would_send_mail_is_not_booked(desk):
+    desk.delete(*desk.offered(notes="invite: bob@example.test")[1:])
+    desk.wait()
+    assert "move or confirm it" in desk.notices()[0].title
+    assert desk.events(PERSONAL) == bobs_events(desk) == []
+
+
+def test_inviting_someone_with_no_address_gets_a_notice(fake_desk):
+    assert fake_desk.offered(notes="invite: kim") == []
+    assert "[people.kim]" in fake_desk.notices()[0].notes
+
+
+@pytest.mark.parametrize("gesture", ["move", "confirm"])
+def test_a_request_with_attendees_is_itself_the_booking(desk, gesture):
+    first = desk.offered("Budget review [thu]", "", *WITH_BOB)[0]
+    (request,) = desk.events(INBOX)
+    getattr(desk, gesture)(first)
+    desk.wait()
+    booking = desk.assert_booked(first.times)
+    assert booking.uid == request.uid and "mailto:bob@example.test" in booking.data
+    assert len(desk.choices()[0].rejected) == 4
+    assert_bob_has(desk, first.times)
+    if desk.server.transport:
+        assert "CANCEL" not in [mail.method for mail in desk.server.transport.mail]
+
+
+def test_a_candidate_that_was_given_attendees_is_moved_not_copied(desk):
+    first = desk.offered()[0]
+    desk.edit(first, *WITH_BOB, STATUS="CONFIRMED")
+    desk.wait()
+    assert desk.assert_booked(first.times).uid == first.uid
+
+
+def test_someone_elses_invitation_gets_counter_proposals_and_is_left_alone(desk):
+    candidates = desk.offered("Budget review", "invite: bob@example.test\nwhen: sat", *FROM_BOB)
+    (invitation,) = desk.events(INBOX)
+    assert len(candidates) == 5 and "To reply:" in candidates[0].notes
+    for c in candidates:
+        assert c.start.weekday() < 5 and (c.end <= invitation.start or invitation.end <= c.start)
+    assert desk.offered("Call", "when: tue at 10am for 1h")[0].start != invitation.start
+
+    desk.confirm(candidates[0])
+    desk.wait()
+    (placeholder,) = desk.events(PERSONAL)
+    assert (placeholder.times, placeholder["STATUS"]) == (candidates[0].times, "TENTATIVE")
+    assert "ATTENDEE" not in placeholder.data and "ORGANIZER" not in placeholder.data
+    assert invitation in desk.events(INBOX) and desk.candidates("Budget") == desk.notices() == []
+
+
+def test_an_answered_invitation_loses_its_counter_proposals(fake_desk):
+    fake_desk.offered("Budget review", "", *FROM_BOB)
+    (invitation,) = fake_desk.events(INBOX)
+    fake_desk.app.update(invitation.url, invitation.data.replace("NEEDS-ACTION", "ACCEPTED"))
+    fake_desk.run()
+    assert fake_desk.events(SUGGESTIONS) == []
+
+
+def test_held_options_are_busy_never_replaced_and_never_booked_by_survival(desk):
+    desk.configure('[people.kim]\ntimezone = "America/New_York"\n')
+    held = desk.offered(notes="when: tue\nhold: yes\nwith: kim")
+    assert {c["TRANSP"] for c in held} == {"OPAQUE"}
+    in_new_york = held[0].start - timedelta(hours=6)
+    assert "America/New_York" in held[0].notes and f"{in_new_york:%H:%M}-" in held[0].notes
+    for other in desk.offered("Call", "when: 30m tue"):
+        assert all(other.end <= c.start or c.end <= other.start for c in held)
+
+    desk.add(PERSONAL, "Dentist", *held[0].times)
+    desk.run()
+    assert desk.candidates("Budget") == held and "clashes" in desk.notices()[0].title
+
+    desk.delete(*held[:-1])
+    desk.wait()
+    assert "move or confirm it" in desk.notices()[0].title and len(desk.events(PERSONAL)) == 1
+
+
+@pytest.mark.parametrize(
+    ("notes", "lines"),
+    [
+        ("when: tue at 10am every week 6 times", ()),
+        ("when: tue at 10am", ("RRULE:FREQ=WEEKLY;COUNT=6",)),
+    ],
+)
+def test_a_series_is_booked_without_its_clashes(desk, notes, lines):
+    desk.add(PERSONAL, "Dentist", at(19, 10))
+    first = desk.offered("Budget review", notes, *lines)[0]
+    assert first.start == at(5, 10) and "Tue 19 Mar, 10:00-11:00" in first.notes
+    desk.move(first)
+    desk.wait()
+    booking = desk.assert_booked(first.times)
+    assert booking.fields["RRULE"]["FREQ"] == ["WEEKLY"]
+    assert [each.dt for each in booking.fields["EXDATE"].dts] == [at(19, 10)]
+
+
+def test_a_week_with_no_room_gets_relaxations_that_say_what_they_give_up(desk):
+    for day in range(4, 9):
+        desk.add(PERSONAL, "Workshop", at(day, 9, 30), at(day, 17))
+    candidates = desk.offered()
+    assert len(candidates) == 5
+    assert all(c.title.endswith(")") and "Gives up: " in c.notes for c in candidates)
+    desk.move(candidates[1])
+    desk.run()
+    desk.assert_booked(candidates[1].times)
+    (choice,) = desk.choices()
+    assert choice.picked.relaxed and times_of(choice.picked) == candidates[1].times
+
+
+def test_a_room_with_a_calendar_is_offered_only_when_it_is_free(desk):
+    desk.app.make_calendar("Room A")
+    desk.configure('busy = ["Personal"]\n[rooms."Room A"]\ncalendar = "Room A"\n')
+    desk.add("Room A", "Taken", at(4), at(8))
+    first = desk.offered(notes="where: Room A")[0]
+    assert (first.start.day, first["LOCATION"]) == (8, "Room A")
+    desk.confirm(first)
+    desk.run()
+    assert desk.assert_booked(first.times)["LOCATION"] == "Room A"
+
+
+def test_hard_rules_hold_on_a_real_calendar(desk):
+    rules = 'never = ["monday"]\nbuffer = "30m"\nmax_per_day = "4h"\nhours = "mon-fri 9-17"'
+    desk.app.make_calendar("Holidays")
+    desk.configure(f'days_off = ["Holidays"]\n[schedule]\n{rules}\n')
+    desk.add("Holidays", "Founders' day", at(5).date(), None, "TRANSP:TRANSPARENT")
+    desk.add(PERSONAL, "OOO", at(6).date(), None, "TRANSP:TRANSPARENT")
+    desk.add(PERSONAL, "Workshop", at(7, 9), at(7, 13))
+    desk.add(PERSONAL, "Visit", at(8, 15), at(8, 17), "X-APPLE-TRAVEL-DURATION;VALUE=DURATION:PT2H")
+    in_week = [c for c in desk.offered() if at(4) <= c.start < at(9)]
+    assert in_week and all(at(8, 9) <= c.start and c.end <= at(8, 13) for c in in_week)
