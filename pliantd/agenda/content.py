@@ -87,7 +87,8 @@ class Component:
 
 def decode(raw: bytes) -> str:
     """A file as text. Unfolding comes first, because producers fold inside a character."""
-    return re.sub(rb"(?:\r\n|\n|\r)[ \t]", b"", raw).decode("utf-8", "replace")
+    raw = raw.replace(b"\r", b"" if b"\n" in raw else b"\n")
+    return raw.replace(b"\n ", b"").replace(b"\n\t", b"").decode("utf-8", "replace")
 
 
 def parse(data: str) -> list[Component]:
@@ -113,7 +114,8 @@ def parse(data: str) -> list[Component]:
     for component, runs in bodies.items():
         component.body = "".join(runs)
     if not calendars:
-        raise UnreadableError("it is not iCalendar; use an .ics file saved as UTF-8")
+        fault = "not iCalendar" if text.strip() else "empty"
+        raise UnreadableError(f"it is {fault}; use an .ics file saved as UTF-8")
     return calendars
 
 

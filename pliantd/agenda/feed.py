@@ -25,15 +25,15 @@ class Feed:
     def busy(self, window: Span, viewer: Viewer) -> Busy:
         """The events of all items, under one limit for the whole feed."""
         busy = Busy([], [])
-        steps = 0
+        left = limits.FEED_STEPS + limits.FEED_STEPS_PER_ITEM * len(self.items)
         for item in self.items:
             budget = limits.Budget()
             try:
                 busy.events.extend(item.events(window, viewer, budget))
             except LimitError as error:
                 busy.refused.append(f"the event of {item.main.start.date()}: {error}")
-            steps += limits.ITEM_STEPS - budget.left
-            if steps > limits.FEED_STEPS or len(busy.refused) > limits.REFUSALS:
+            left -= limits.ITEM_STEPS - budget.left
+            if left < 0 or len(busy.refused) > limits.REFUSALS:
                 raise LimitError("its events repeat too often; ask for fewer days")
         return busy
 

@@ -78,7 +78,7 @@ class Item:
     def extent(self) -> tuple[datetime, datetime | None]:
         """No occurrence lies outside. The end is None for an endless series."""
         bounds = [event.instants for event in self._singles]
-        budget = Budget(limits.EXTENT_STEPS)
+        budget = Budget(limits.READING_STEPS)
         bounds += [series.extent(budget) for series in self._series]
         starts, ends = zip(*bounds, strict=True)
         return utc(min(starts)), None if inf in ends else utc(max(ends))

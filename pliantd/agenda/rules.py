@@ -13,7 +13,7 @@ from datetime import date
 from functools import lru_cache
 
 from pliantd.agenda.errors import UnreadableError
-from pliantd.agenda.limits import OCCURRENCE_STEPS, Budget
+from pliantd.agenda.limits import OCCURRENCE_STEPS, RULE_LENGTH, Budget
 from pliantd.agenda.times import DAY
 
 WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
@@ -58,7 +58,7 @@ def rule_parts(text: str) -> dict[str, str]:
 
 @lru_cache(maxsize=256)
 def parse_rule(text: str) -> Rule:
-    parts = rule_parts(text)
+    parts = rule_parts(text) if len(text) <= RULE_LENGTH else {}
     try:
         lists = {
             field: _numbers(parts.pop(key), low, high)
@@ -118,7 +118,7 @@ def expand(rule: Rule, first: int, low: int, high: int, budget: Budget) -> Itera
         if midnight < first:
             times = [time for time in times if midnight + time >= first]
         if rule.count:
-            times = times[:left]
+            times = times[:left] if left < len(times) else times
             left -= len(times)
         if midnight + DAY > low:
             budget.spend(len(times))
@@ -153,12 +153,16 @@ def _days(
     if tick < DAY and rule.positions:
         offsets = [offsets[at] for at in _chosen(rule, len(offsets))]
     weekdays = {day for _, day in rule.weekdays} or range(7)
+    by_phase: dict[int, list[int]] = {}
     for period in _periods(rule, first // DAY, low // DAY, min(high // DAY, _LAST_DAY)):
         budget.spend(len(period))
         days = [day for day in period if (day - 1) % 7 in weekdays and _matches(rule, day)]
         if tick < DAY:
             for day in days:
-                yield day, _ticks(rule, first - first % tick - day * DAY, offsets, budget)
+                phase = (first - first % tick - day * DAY) % (tick * rule.interval)
+                if phase not in by_phase:
+                    by_phase[phase] = _ticks(rule, phase, offsets, budget)
+                yield day, by_phase[phase]
         elif rule.positions:
             budget.spend(len(rule.positions))
             for at in _chosen(rule, len(days) * len(offsets)):
@@ -182,11 +186,10 @@ def _offsets(rule: Rule, first: int, tick: int) -> list[int]:
     return offsets
 
 
-def _ticks(rule: Rule, origin: int, offsets: list[int], budget: Budget) -> list[int]:
-    """One day's times of an hourly or faster rule, whose first tick is at `origin`."""
+def _ticks(rule: Rule, phase: int, offsets: list[int], budget: Budget) -> list[int]:
+    """One day's times of an hourly or faster rule, whose first tick is at `phase`."""
     tick = _TICKS[rule.frequency]
-    step = tick * rule.interval
-    ticks: Sequence[int] = range(origin % step, DAY, step)
+    ticks: Sequence[int] = range(phase, DAY, tick * rule.interval)
     budget.spend(len(ticks) * max(len(offsets), 1))
     for unit, base, given in (
         (3600, 24, rule.hours),

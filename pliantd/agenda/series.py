@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pliantd.agenda.content import parameters_of, value_of
 from pliantd.agenda.entry import Viewer
 from pliantd.agenda.errors import LimitError, UnreadableError
-from pliantd.agenda.limits import Budget
+from pliantd.agenda.limits import READING_STEPS, VALUES, Budget
 from pliantd.agenda.rules import Rule, expand, parse_rule
 from pliantd.agenda.times import (
     DAY,
@@ -77,7 +77,10 @@ class Series:
 
     def _read_dates(self, name: str) -> Iterator[tuple[Time, Length | None]]:
         master = self._master
-        for tzid, values in map(split_times, master.lines.tails.get(name, ())):
+        tails = master.lines.tails.get(name, ())
+        if sum(tail.count(",") for tail in tails) >= VALUES:
+            raise LimitError(f"it lists over {VALUES:,} dates; remove some")
+        for tzid, values in map(split_times, tails):
             for value in values:
                 try:
                     yield place_period(value, tzid, master.zone, self._zone)
@@ -92,7 +95,7 @@ class Series:
     def _apply(self, overrides: list[VEvent]) -> list[VEvent]:
         """Take out the occurrences that are overridden. Returns the overrides in force."""
         placed, unplaced = by_original_start(overrides, self._first)
-        budget = Budget()
+        budget = Budget(READING_STEPS)
         kept = [each for start, each in placed if not self._is_left_over(each, start, budget)]
         for start, override in placed:
             self._gone.add(start.timestamp())

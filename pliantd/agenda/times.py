@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pliantd.agenda import limits
-from pliantd.agenda.errors import LimitError, UnreadableError
+from pliantd.agenda.errors import UnreadableError
 
 DAY = 86400
 # A year short of what datetime holds, so that no zone or length leads out of its range.
@@ -117,9 +117,8 @@ def split_times(tail: str) -> tuple[str, list[str]]:
     found = _BEFORE_DATE.search(tail)
     at = found.start() if found else tail.rfind(":")
     tzid, dates = _time_parameters(tail[:at])
+    # Past the limit the rest stays one value, which then reads as no date.
     values = tail[at + 1 :].replace("\\,", ",").split(",", limits.VALUES)
-    if len(values) > limits.VALUES:
-        raise LimitError(f"it lists over {limits.VALUES:,} dates; remove some")
     if dates:
         values = [re.sub("T000000Z?", "", value) for value in values]
     return tzid, [value for value in values if value.strip()]

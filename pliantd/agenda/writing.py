@@ -29,6 +29,7 @@ from pliantd.model import Span
 
 # Other forms of a text, which would contradict a new one.
 _DEPENDENTS = {"DESCRIPTION": ("X-ALT-DESC",), "LOCATION": PLACE_DETAILS}
+_ALL_DAY_FLAGS = ("X-MICROSOFT-CDO-ALLDAYEVENT", "X-MICROSOFT-MSNCALENDAR-ALLDAYEVENT")
 
 
 def new_calendar(content: Component) -> Component:
@@ -133,10 +134,13 @@ def _local(moment: datetime, is_date: bool, zone: ZoneInfo) -> str:
     return f":{text}Z" if zone.key == "UTC" else f";TZID={tzid_of(zone)}:{text}"
 
 
+def _is_repeated(local: datetime) -> bool:
+    return local.replace(fold=0).utcoffset() != local.replace(fold=1).utcoffset()
+
+
 def _exact(moment: datetime, is_date: bool, zone: ZoneInfo) -> str:
     """In UTC where the clock reads the same twice: apps disagree on which one is meant."""
-    local = moment.astimezone(zone)
-    if not is_date and local.replace(fold=0).utcoffset() != local.replace(fold=1).utcoffset():
+    if not is_date and _is_repeated(moment.astimezone(zone)):
         return f":{utc_text(moment)}"
     return _local(moment, is_date, zone)
 
@@ -151,14 +155,16 @@ def _write_times(event: Component, fields: Fields, start: Time, span: Span, zone
     rule = event.keyword("RRULE") if fields.rrule is None else fields.rrule
     if fields.rrule is not None or len(event.tails.get("RRULE", ())) == 1:
         event.put("RRULE", *([_rule(rule, start)] if rule else []))
-    if rule and first.fold and not is_date:
-        # A series needs its zone, in which this reading means an hour earlier.
-        event.add("EXDATE", _local(first, is_date, zone))
-        event.add("RDATE", f":{utc_text(first)}")
-        end = utc(first.replace(fold=0).timestamp() + span.length.total_seconds())
-    event.remove("DURATION", "X-MICROSOFT-CDO-ALLDAYEVENT", "X-MICROSOFT-MSNCALENDAR-ALLDAYEVENT")
+    event.remove("DTEND", "DURATION", *_ALL_DAY_FLAGS)
     event.put("DTSTART", (_local if rule else _exact)(first, is_date, zone))
-    event.put("DTEND", _exact(end, is_date, zone))
+    if is_date or not rule or not _is_repeated(first):
+        event.add("DTEND", _exact(end, is_date, zone))
+        return
+    # A series needs its zone. These lines are right whichever of the two hours an app takes.
+    event.add("DURATION", f":PT{span.length.total_seconds():.0f}S")
+    if first.fold:
+        event.add("EXDATE", f":{utc_text(first.replace(fold=0))}")
+        event.add("RDATE", f":{utc_text(first)}")
 
 
 def _rule(text: str, start: Time) -> str:

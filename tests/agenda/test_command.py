@@ -76,7 +76,7 @@ def test_a_series_past_the_limit_fails_the_command_but_hides_nothing():
     ("data", "arguments", "cause"),
     [
         ("<html>Sign in</html>", WEEK, "not iCalendar"),
-        ("", WEEK, "not iCalendar"),
+        ("", WEEK, "empty"),
         (calendar(MEETING).encode("utf-16"), WEEK, "UTF-8"),
         (calendar(), ["--timezone", "Europe/Berlim"], "did you mean 'Europe/Berlin'"),
         (calendar(), ["--from", "2024-03-04", "--to", "2024-03-04"], "must be after 2024-03-04"),
