@@ -1,3 +1,5 @@
+import re
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -107,3 +109,10 @@ def test_a_phrase_about_times_is_also_a_wish(phrase, wish):
 @pytest.mark.parametrize("phrase", ["some meetings on monday", "long free blocks on friday", "no"])
 def test_other_phrases_are_no_wish(phrase):
     assert phrase_as_wish(phrase) is None
+
+
+def test_the_examples_in_the_manual_are_phrases():
+    manual = (Path(__file__).parents[2] / "docs" / "paper.md").read_text(encoding="utf-8")
+    examples = re.findall("`(.+?)`", manual[manual.index("| About") : manual.index("| Word")])
+    assert examples
+    assert [text for text in examples if read_phrase(text) is None] == []

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array, vstack
 from pliantd.evaluation.paper.world import COMMITMENTS, Problem, make_user
 from pliantd.learning.learner import Floats, Pool, Scheme
 from pliantd.learning.paper.features import boolean_features
-from pliantd.learning.paper.svm import PICK_COST, STATED_COST, fit_ranking, pseudo_pairs
+from pliantd.learning.paper.svm import PICK_COST, fit_ranking, pseudo_pairs
 from pliantd.learning.schemes import SCHEMES
 
 METRICS = ("distance", "cosine", "spearman", "average_rank", "best_rank")
@@ -56,8 +56,8 @@ def learn_online(
     target: Floats, sessions: Sequence[Floats], condition: Condition, rng: np.random.Generator
 ) -> Floats:
     """`sessions` holds the feature vectors of each problem's solutions."""
-    pairs = csr_array(pseudo_pairs(_stated(target, STATED[condition.stated])))
-    costs = np.full(pairs.shape[0], STATED_COST)
+    advice, costs = pseudo_pairs(_stated(target, STATED[condition.stated]))
+    pairs = csr_array(advice)
     seen = np.zeros(len(target))
     rows = []
     for features in sessions:

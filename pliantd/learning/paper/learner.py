@@ -11,7 +11,7 @@ from pliantd.learning.history import replay
 from pliantd.learning.learner import Evidence, Floats, Pairs, Profile, Situation
 from pliantd.learning.paper.features import FEATURES, feature_changes
 from pliantd.learning.paper.stated import stated_weights
-from pliantd.learning.paper.svm import PICK_COST, STATED_COST, fit_ranking, pseudo_pairs
+from pliantd.learning.paper.svm import PICK_COST, fit_ranking, pseudo_pairs
 from pliantd.learning.schemes import active_features
 from pliantd.learning.timeline import WEEK, Timeline, rows_of
 from pliantd.learning.working_week import WorkingWeek
@@ -37,10 +37,10 @@ class PaperLearner:
         nothing = np.zeros((0, len(FEATURES)))
         picks = np.vstack([nothing, *(rows[0] - rows[1:] for rows in self._shown.values())])
         stated = stated_weights(self._advice, self._settings.timezone, evidence.now)
-        advice = pseudo_pairs(stated)
+        advice, advice_costs = pseudo_pairs(stated)
         learned = fit_ranking(
             vstack([csr_array(advice), csr_array(picks), history]),
-            np.concatenate([[STATED_COST] * len(advice), [PICK_COST] * len(picks), history_costs]),
+            np.concatenate([advice_costs, [PICK_COST] * len(picks), history_costs]),
         )
         return Profile(
             features=FEATURES,

@@ -34,7 +34,7 @@ def stated_weights(advice: Iterable[Advice], zone: ZoneInfo, now: datetime) -> F
             weights += each.sign * each.table
         if each.taste in _PHRASES:
             weights += each.sign * _weights_of(_PHRASES[each.taste])
-    return weights
+    return weights.round(3)  # so that no rounding error becomes a pair
 
 
 def _weights_of(phrase: str) -> Floats:
