@@ -10,7 +10,7 @@ import numpy as np
 
 from pliantd.model import Option, Relaxation, Series, Span
 from pliantd.scheduling.series import days_checked, rule_for
-from pliantd.scheduling.situation import Situation, blocked_by
+from pliantd.scheduling.situation import Situation, blocked_by, needs_no_room
 from pliantd.scheduling.wall import DAY, Ints, Mask, Wall, instants_of
 from pliantd.scheduling.wishes.repeats import Repeat
 
@@ -120,9 +120,8 @@ def make_options(
     @cache
     def company(absent: tuple[str, ...], place: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
         people = tuple(person.name for person in problem.people if person.name not in absent)
-        return people, tuple(
-            name for name in (*people, place) if name and situation.is_unknown(name)
-        )
+        room = (place,) if place and not needs_no_room(place) else ()
+        return people, tuple(filter(situation.is_unknown, (*people, *room)))
 
     moment = cache(lambda instant: datetime.fromtimestamp(instant, situation.zone))
     return [

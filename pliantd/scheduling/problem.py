@@ -202,7 +202,9 @@ def understand(request: Request, rules: Rules) -> Problem:
         days = replace(days, last=min(days.last, repeat.until or date.max))
     window, tree = _window(branches, days, zone, rules), _tree(branches)
     lengths = _lengths(tree, rules.schedule.step)
-    check_size(rules, window, lengths)
+    check_size(
+        rules, window, lengths, len(series.days_checked(repeat, days.first)) if repeat else 1
+    )
     negations = [node.part for node in _factored(branches)[0] if isinstance(node, c.Not)]
     # Times in another zone never override the hours: they may well be the middle of the night.
     overriding = () if zone or not request.wish else overtime(as_written, rules, window, lengths[0])

@@ -75,7 +75,7 @@ class Situation:
         }
 
     def is_unknown(self, name: str) -> bool:
-        return name.casefold() not in self._busy and not needs_no_room(name)
+        return name.casefold() not in self._busy
 
     def is_busy(self, name: str, starts: Ints, ends: Ints) -> Mask:
         busy = self._busy.get(name.casefold())

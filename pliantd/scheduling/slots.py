@@ -11,6 +11,7 @@ from pliantd.scheduling.rules import Rules
 from pliantd.scheduling.wall import DAY, Ints, instants_of
 
 MAX_SLOTS = 250_000
+MAX_MEETINGS = 3_000_000  # of a series, over all its slots
 
 
 def _named_starts(times: Times, grid: Ints, length: int) -> set[int]:
@@ -25,9 +26,14 @@ def _named_starts(times: Times, grid: Ints, length: int) -> set[int]:
     return starts
 
 
-def check_size(rules: Rules, window: Span, lengths: Sequence[int]) -> None:
-    if window.length / rules.schedule.step * len(lengths) > MAX_SLOTS:
+def check_size(rules: Rules, window: Span, lengths: Sequence[int], meetings: int) -> None:
+    slots = window.length / rules.schedule.step * len(lengths)
+    if slots > MAX_SLOTS:
         raise WishError(f"that is over {MAX_SLOTS:,} slots to try; give fewer days or one length")
+    if slots * meetings > MAX_MEETINGS:
+        raise WishError(
+            f"that is over {MAX_MEETINGS:,} meetings to check; give fewer days or one length"
+        )
 
 
 def slots_in(rules: Rules, times: Times, days: Span, lengths: Sequence[int]) -> tuple[Ints, Ints]:

@@ -118,6 +118,7 @@ def test_a_refusal_names_the_word_and_a_fix(wish, word, advice):
         ("by 2029-01-01", "366 days"),
         ("weekly 9999 times", "3 years"),
         ("30m-8 hours by 2027-12-31", "250,000 slots"),
+        ("30m-8 hours daily until 2029-06-30", "3,000,000 meetings"),
     ],
     ids=lambda value: value[:20],
 )

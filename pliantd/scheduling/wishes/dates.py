@@ -191,7 +191,8 @@ class DateReader:
             return self._resolve(replace(written_in(lexeme.plain)[0], day=0), lexeme.typed)
         today = self.today(lexeme.typed)
         ahead = ("next" in lexeme.plain) - (lexeme.plain == "last month ")
-        return whole_month(today.year, today.month + ahead)
+        month = whole_month(today.year, today.month + ahead)
+        return replace(month, first=today + timedelta(1)) if "later" in lexeme.plain else month
 
     def _nth_week(self, lexeme: Lexeme) -> Dates:
         month = self._month(lexeme)

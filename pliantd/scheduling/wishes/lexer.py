@@ -86,6 +86,10 @@ def misplaced(plain: str) -> str:
     return f"makes no sense in that place; {EXAMPLE}"
 
 
+def is_series(lexemes: list[Lexeme]) -> bool:
+    return any(lexeme.type == "EVERY" for lexeme in lexemes)
+
+
 class Neighbours:
     """The types of the tokens around one, by distance; "" beyond either end."""
 
@@ -160,20 +164,27 @@ def _type_in_context(lexemes: list[Lexeme], index: int) -> str:
         case "PREFERRED" if not near[-1] or (near[-1] == "COMMA" and near[1] not in ("", "COMMA")):
             return "PREFERABLY"
         case "CLOCK" if near[-2] in BOUNDS - {"FROM"} and near[-1] in DAYS - {"PERIOD"}:
-            repeats = any(other.type == "EVERY" for other in lexemes)
-            return "CLOCK" if repeats or near[1] in ("TO", "DASH", "UNTIL") else "DEADLINE"
+            is_start = is_series(lexemes) or near[1] in ("TO", "DASH", "UNTIL")
+            return "CLOCK" if is_start else "DEADLINE"
         case "HOUR" if near[1] == "PART" and near[-1] not in {*BOUNDS, "TO"}:
             return "CLOCK"  # "7 in the evening"
     return lexeme.type
 
 
-def read_lexemes(text: str) -> list[Lexeme]:
-    lexemes = _scan(tidy(text))
+def _mark_dates(lexemes: list[Lexeme]) -> None:
+    """Some words are dates only by their company: "now to friday", "for the next 2 weeks"."""
     for index, lexeme in enumerate(lexemes):
         if lexeme.type == "NOW":
             near = Neighbours(lexemes, index)
             is_day = near[-1] == "FROM" or near[1] in ("TO", "DASH", "UNTIL")
             lexeme.type, lexeme.form = ("DATE", "relative_day") if is_day else ("ASAP", "")
+        elif lexeme.plain.startswith("for next") and not is_series(lexemes):
+            lexeme.type, lexeme.form = "PERIOD", "coming"
+
+
+def read_lexemes(text: str) -> list[Lexeme]:
+    lexemes = _scan(tidy(text))
+    _mark_dates(lexemes)
     for index, lexeme in enumerate(lexemes):
         lexeme.type = _type_in_context(lexemes, index)
     for index, lexeme in enumerate(lexemes):

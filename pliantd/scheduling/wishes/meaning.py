@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from lark import Token, Tree
@@ -15,12 +16,13 @@ from pliantd.scheduling.wishes.dates import DateReader, weekdays_in
 from pliantd.scheduling.wishes.grammar import parse
 from pliantd.scheduling.wishes.grouping import arrange
 from pliantd.scheduling.wishes.lengths import read_length
-from pliantd.scheduling.wishes.lexer import BOUNDS, NEGATIONS, TIMES, Lexeme, Neighbours
-from pliantd.scheduling.wishes.repeats import Repeat, read_repeat
+from pliantd.scheduling.wishes.lexer import BOUNDS, NEGATIONS, TIMES, Lexeme, Neighbours, is_series
+from pliantd.scheduling.wishes.repeats import Repeat, check_one_time, read_repeat
 from pliantd.scheduling.wishes.terms import Kind, Style, Term
 from pliantd.scheduling.wishes.words import fault
 
 _NAMED_DAYS = {"weekday ": range(5), "weekend ": (5, 6), "mid week ": (1, 2, 3)}
+_find_zone = lru_cache(maxsize=16)(find_zone)  # a name in another letter case is slow to find
 _POSTFIX_BOUNDS = {"ONWARDS": "FROM", "LATEST": "BY"}
 
 
@@ -59,7 +61,7 @@ class _Reader:
     def __init__(self, lexemes: list[Lexeme], today: date | None) -> None:
         self.preferred: list[c.Node] = []
         self._dates = DateReader(today)
-        self._is_series = any(lexeme.type == "EVERY" for lexeme in lexemes)
+        self._is_series = is_series(lexemes)
         self._today = today
         if today and (period := _overall_period(lexemes)):
             self._dates.within = self._dates.span(period)
@@ -72,8 +74,8 @@ class _Reader:
                 joint |= set() if lexemes[0].type in ("ANY", "ZONE") else {"COMMA"}
             elif item.data == "joint":
                 joint |= {"OR", "BUT"} if lexemes[0].type == "OTHERWISE" else {lexemes[0].type}
-                if joint == {"ONLY"} and terms and terms[-1].kind is Kind.TIME:
-                    terms[-1] = replace(terms[-1], joint=terms[-1].joint | joint)
+                if joint == {"ONLY"} and terms:
+                    terms[-1] = replace(terms[-1], is_affirmed=True)
             else:
                 terms.append(replace(self._term(item, lexemes), joint=frozenset(joint)))
                 joint = set()
@@ -154,7 +156,7 @@ def _zone(lexemes: list[Lexeme]) -> ZoneInfo | None:
         return None
     last = lexemes[places[-1]]
     try:
-        zones = {find_zone(lexemes[index].plain.strip().removeprefix("zone=")) for index in places}
+        zones = {_find_zone(lexemes[index].plain.strip().removeprefix("zone=")) for index in places}
     except ConfigError as error:
         raise WishError(str(error), last.typed) from None
     times = [index for index, lexeme in enumerate(lexemes) if lexeme.type in TIMES]
@@ -180,6 +182,8 @@ def read_wish(text: str, today: date | None) -> Wish:
         raise fault(types["ALLDAY"].typed, 'could be a length; write "any time" or, say, "8 hours"')
     c.branches(tree)  # refuses too many
     repeat = read_repeat(lexemes)
+    if today and repeat:
+        check_one_time(lexemes)
     return Wish(tree, tuple(reader.preferred), "ASAP" in types, _zone(lexemes), repeat)
 
 

@@ -56,6 +56,10 @@ _A_MONTH = rf"(?:{MONTH}(?:20\d\d )?|(?:this|next) month )"
 # Texts that read in two ways, or as something that a wish cannot say: pattern, advice.
 REFUSED = (
     (
+        "(?:before|after|not|except) (?:in )?workhours ",
+        'is no time yet; give one, such as "evening"',
+    ),
+    (
         f"{_NTH}{WEEKDAY}(?:of |in )?(?:every |month )",
         'needs a month to start in; write it like "first monday of march, monthly"',
     ),
@@ -144,12 +148,16 @@ TOKENS = (
     (
         "PERIOD",
         "part_of_week",
-        f"(?:early|mid|late|later|(?<!by )(?<!before )(?<!until )end) (?:in )?{_WEEK}",
+        f"(?:early|mid|late|later|end) (?:in )?{_WEEK}|(?:early in|late in|end) week ",
     ),
     ("PERIOD", "week", f"(?:rest )?{_WEEK}|last week |rest week |(?<=end )week "),
     ("PERIOD", "numbered_week", r"week \d\d? (?=$|[,)]|on |not |but )"),
-    ("PERIOD", "weekend", "(?:this|next|coming) weekend "),
-    ("PERIOD", "month", f"(?:rest )?{_A_MONTH}|last month |rest month |(?<=end )month "),
+    ("PERIOD", "weekend", f"(?:this|next|coming) weekend |(?:{_AFTER_BY}|(?<=after ))weekend "),
+    (
+        "PERIOD",
+        "month",
+        f"(?:rest )?{_A_MONTH}|later this month |last month |rest month |(?<=end )month ",
+    ),
     ("WEEKDAY", "", WEEKDAY),
     ("WEEKDAYS", "", "weekday |weekend |mid week "),
     ("PART", "", _PART),
@@ -165,6 +173,7 @@ TOKENS = (
     ("DATE", "relative_day", f"{_AFTER_BY}eod "),
     ("UNTIL", "", "until (?:end )?|upto "),
     ("FROM", "", "between "),
+    ("ANY", "", "workhours "),
     ("DASH", "", "- "),
     ("COMMA", "", ", "),
     ("OPEN", "", r"\( "),

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from pliantd.errors import WishError
 from pliantd.scheduling.wishes.dates import weekdays_in
-from pliantd.scheduling.wishes.lexer import NEGATIONS, Lexeme
+from pliantd.scheduling.wishes.lexer import NEGATIONS, TIMES, Lexeme, Neighbours
 from pliantd.scheduling.wishes.words import fault
 
 BYDAY = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
@@ -94,6 +94,15 @@ def read_repeat(lexemes: list[Lexeme]) -> Repeat | None:
     )
 
 
+def check_one_time(lexemes: list[Lexeme]) -> None:
+    """ "every monday at 10 and wednesday at 2" would take two rules."""
+    for index, lexeme in enumerate(lexemes):
+        near, earlier = Neighbours(lexemes, index), {each.type for each in lexemes[:index]}
+        adds_day = near[0] == "AND" and near[-1] in TIMES and near[1] in ("WEEKDAY", "EVERY")
+        if adds_day and "WEEKDAY" in earlier and not earlier & NEGATIONS:
+            raise fault(lexeme.typed, 'starts a second series; write "or", or make two requests')
+
+
 def _until(value: str, zone: ZoneInfo) -> date:
     moment = datetime.fromisoformat(value)
     return (moment.astimezone(zone) if moment.tzinfo else moment).date()
@@ -117,7 +126,8 @@ def _from_parts(parts: dict[str, str], zone: ZoneInfo) -> Repeat:
         extra - (set() if is_short else _ONE_VALUE_PARTS)
         or any("," in parts[key] for key in extra)
         or (len(days) > 1 and not is_short)
-        or min(repeat.interval, 1 if repeat.count is None else repeat.count) < 1
+        or not 0 < repeat.interval < 1000
+        or (repeat.count is not None and repeat.count < 1)
     ):
         raise ValueError("not a rule that can move to another day")
     return replace(repeat, weekdays=weekdays) if len(days) > 1 or unit == "day" else repeat

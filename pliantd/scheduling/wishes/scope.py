@@ -13,7 +13,7 @@ from pliantd.scheduling.wishes.terms import (
 )
 from pliantd.scheduling.wishes.words import fault
 
-_TWO_READINGS = 'may or may not belong to the "{}" before it; join it with "or", or put it first'
+_TWO_READINGS = 'may or may not belong to the "{}" before it; put what you want first'
 
 
 def _continues_after_or(terms: list[Term], start: int, index: int) -> bool:
@@ -60,6 +60,9 @@ def _continues(terms: list[Term], start: int, index: int) -> bool:
     before, term = terms[index - 1], terms[index]
     if term.joint & {"BUT", "ONLY"} or Kind.NEGATION in (before.kind, term.kind):
         return False
+    is_negation = terms[start].operator != "PREFERABLY"
+    if is_negation and term.is_affirmed and term.kind is Kind.TIME and before.is_dayish:
+        return False  # "no fridays mornings only"
     if "OR" in term.joint:
         return _continues_after_or(terms, start, index)
     if (term.is_dayish and before.is_dayish) or term.kind is before.kind is Kind.TIME:
@@ -72,12 +75,16 @@ def _continues(terms: list[Term], start: int, index: int) -> bool:
 def scope_end(terms: list[Term], start: int) -> int:
     """Where the reach of the operator at `start` ends. Later operators are already applied."""
     operator, first = terms[start], at(terms, start + 1)
-    is_afterthought = operator.operator == "NOT" and "COMMA" in first.joint  # "friday no, monday"
-    if first.kind is Kind.OPERATOR or first.joint - {"ON", "ONLY", "COMMA"} or is_afterthought:
+    # After "not", a comma or "good" shows that it was about what came before: "friday is no good".
+    allowed = {"ON"} if operator.operator == "NOT" else {"ON", "ONLY", "COMMA"}
+    if first.kind is Kind.OPERATOR or first.joint - allowed:
         raise fault(operator.typed, f'needs something after it, as in "{operator.typed} friday"')
     index = start + 2
     while index < len(terms) and _continues(terms, start, index):
         index += 1
+    last = terms[index - 1]
+    if last is not first and last.is_affirmed and operator.operator == "NOT":
+        raise fault(last.typed, _TWO_READINGS.format(operator.typed))  # "not mon, tue is fine"
     return index
 
 

@@ -32,6 +32,7 @@ class Term:
     style: Style = Style.WORDS
     operator: str = ""
     joint: frozenset[str] = frozenset()  # what stands before it: OR, AND, COMMA, BUT, ON, ONLY
+    is_affirmed: bool = False  # followed by "only" or "is fine"
 
     @property
     def is_dayish(self) -> bool:

@@ -13,7 +13,7 @@ _TIME_WORDS = {
     "sat": "saturday, saturdays, sats",
     "sun": "sunday, sundays",
     "weekday": "weekdays, workday, workdays, week day, week days, working day, working days, "
-    "business day, business days, work day, work days",
+    "business day, business days, work day, work days, during the week",
     "weekend": "weekends, week end",
     "jan": "january",
     "feb": "february",
@@ -27,7 +27,7 @@ _TIME_WORDS = {
     "oct": "october",
     "nov": "november",
     "dec": "december",
-    "today": "tdy",
+    "today": "tdy, later today",
     "tomorrow": "tmrw, tmr, tmw, tomorow, tommorow, tommorrow, tomoz, 2moro",
     "yesterday": "",
     "today morning": "this morning",
@@ -45,8 +45,10 @@ _TIME_WORDS = {
     "coming 1 week": "in the next week, within the next week, over the next week, "
     "during the next week, in the coming week",
     "coming 1 month": "in the next month, within the next month, over the next month",
+    "next week or week after next": "next week or the week after",
     "week of": "w / c, wc, week commencing, week beginning",
-    "every week": "weekly, once a week, once per week",
+    "every week": "weekly, repeat weekly, repeating weekly, recurring weekly, "
+    "once a week, once per week",
     "every 2 week": "biweekly, bi weekly, fortnightly",
     "every day": "daily, everyday, once a day",
     "every month": "monthly, once a month",
@@ -56,7 +58,8 @@ _TIME_WORDS = {
     "early morning": "first thing",
     "mon - fri": "m - f",
     "asap": "as soon as possible, as early as possible, soonest, soon, urgent, earliest possible, "
-    "first available, next available, right away, the sooner the better",
+    "first available, next available, right away, the sooner the better, a s a p, "
+    "at the earliest opportunity, at the first opportunity",
 }
 _OTHER_WORDS = {
     "min": "m, mins, minute, minutes, mn",
@@ -83,12 +86,14 @@ _OTHER_WORDS = {
     "later": "",
     "end": "end of",
     "rest": "rest of, remainder of",
-    "before": "<, earlier than, sooner than, prior to, ahead of",
+    "before": "<, earlier than, sooner than, prior to, ahead of, ending before, end before, "
+    "finish before, finished before, done before",
     "by": "< =, ≤, no later than, not later than, on or before, done by, finish by, "
     "finished by, end by, ending by, ends by, deadline, due",
-    "after": ">, later than",
+    "after": ">, later than, starting after, start after",
     "from": "> =, ≥, starting, starting from, starting on, starting in, beginning, as of, "
-    "on or after, no earlier than, not earlier than, no sooner than",
+    "on or after, no earlier than, not earlier than, no sooner than, "
+    "start no earlier than, start from",
     "between": "btw, btwn",
     "to": "",
     "-": "",
@@ -113,28 +118,34 @@ _OTHER_WORDS = {
     ")": "]",
     "but": "",
     "on": "",
-    "only": "just",
-    "not": "no, cant, cannot, cant do, cannot do, cant make, never, nor, neither, avoid, avoiding",
-    "except": "excluding, excl, exclude, except for, other than, apart from, without, besides",
-    "preferably": "ideally, prefer, pref, preferrably, preferable",
-    "preferred": "if possible, is best, would be best, is better, if you can",
-    "every": "each",
+    "only": "just, works, work for me, fine, ok, good",
+    "not": "no, cant, cannot, cant do, cannot do, cant make, never, "
+    "nor, neither, nothing, avoid, avoiding, skip",
+    "except": "excluding, excl, exclude, except for, other than, apart from, without, besides, "
+    "outside, outside of, skipping",
+    "preferably": "ideally, prefer, pref, preferrably, preferable, rather, hopefully",
+    "preferred": "if possible, is best, would be best, is better, if you can, are best, "
+    "are better, would be great, would be ideal, is preferred, are preferred, works best",
+    "every": "each, once every, repeat every, repeating every, recurring every",
     "other": "",
     "every other": "alternate, alternating, every alternate",
     "in 1 day": "in one day",
     "within 1 day": "within one day",
     "times": "x, occurrences, sessions",
     "2 times": "twice",
-    "any": "any day, anyday, anything",
+    "any": "any day, anyday, anything, all days",
     "anytime": "any time, whenever, flexible",
     "allday": "all day",
+    "hour or 2 hour": "hour or two",
+    "workhours": "working hours, business hours, office hours, work hours",
     "": "the, sometime, some time, someday, some day, one day, at some point, please, pls, plz, "
-    "either, during, long, time, sharp, exactly, also, inclusive, duration, length, lasting",
+    "either, during, long, time, sharp, exactly, also, inclusive, duration, length, lasting, "
+    "anywhere, somewhere, or so",
     # These say nothing either, but they make a line of notes a sentence rather than a wish.
     "chatter": "i, id, we, it, need, needs, need to, needs to, want, would like, like, must, "
     "has to, "
     "have to, should, be, happen, can we, could we, how about, what about, lets, let, do, meet, "
-    "schedule, book, find, works, work for me, for me, is fine, is ok, is good, thanks, thx, "
+    "schedule, book, find, for me, is, are, thanks, thx, "
     "quick, call, chat, meeting, meetings, slot, session, block",
 }
 

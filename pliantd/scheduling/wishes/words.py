@@ -46,6 +46,9 @@ _GLUE = re.compile(
 )
 
 
+_SMILEY = re.compile("[\U0001f600-\U0001f60a\U0001f642\U0001f64f\U0001f44d☺\ufe0f]")  # not ❌ or 👎
+
+
 class Word(NamedTuple):
     plain: str
     start: int  # where it stands in the tidied text
@@ -73,10 +76,11 @@ def _pieces(text: str) -> list[Word]:
     for match in _PIECE.finditer(_GLUE.sub(" ", text)):
         typed = match[0].lower()
         previous = pieces[-1].plain if pieces else ""
-        if match["stop"] and len(previous) <= 5 and previous.isalpha():
-            continue  # the dot of an abbreviation
+        is_abbreviation = match["stop"] and len(previous) <= 5 and previous.isalpha()
+        if is_abbreviation or _SMILEY.fullmatch(typed):
+            continue
         plain = {
-            "zone": f"zone={typed}",
+            "zone": f"zone={match[0]}",
             "offset": f"zone={_offset_zone(typed)}",
             "onwards": "onwards",
             "ordinal": f"{match['ordinal']} th",
@@ -92,8 +96,8 @@ def _pieces(text: str) -> list[Word]:
 
 @cache
 def _cities() -> dict[str, str]:
-    zones = sorted(zone.lower() for zone in available_timezones() if zone.count("/") == 1)
-    return {zone.partition("/")[2].replace("_", " "): zone for zone in zones}
+    zones = sorted(zone for zone in available_timezones() if zone.count("/") == 1)
+    return {zone.partition("/")[2].replace("_", " ").lower(): zone for zone in zones}
 
 
 def _look_up(ahead: list[str]) -> tuple[str, int] | None:
@@ -111,7 +115,9 @@ def _look_up(ahead: list[str]) -> tuple[str, int] | None:
 
 
 def _unknown(typed: str) -> WishError:
-    spellings = [word for word in PLAIN_FORMS if len(word) > 2 and word.isalpha()]
+    spellings = [
+        word for word in PLAIN_FORMS if word.isalpha() and word[0] == typed[0].lower() and word[2:]
+    ]
     close = difflib.get_close_matches(typed.lower(), spellings, n=1, cutoff=0.72)
     advice = f'did you mean "{close[0]}"?' if close else f"leave it out, or {EXAMPLE}"
     return fault(typed, f"is not a word that a wish can use; {advice}")
