@@ -12,6 +12,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from pliantd.config import Settings, parse_settings
+from pliantd.explaining import Explainer, Past
 from pliantd.learning.choices import make_choice
 from pliantd.learning.default import DefaultLearner
 from pliantd.learning.learner import Evidence, Learner, Profile, Situation
@@ -40,7 +41,8 @@ class Assistant:
         self._seed = seed
         self._learner = _learner(settings, seed)
         usual = "best-set" if settings.learning.learner == "default" else "best-n"
-        self._scheme = SCHEMES[settings.learning.selection or usual]
+        self._scheme = SCHEMES[scheme := settings.learning.selection or usual]
+        self.explainer = Explainer(settings, scheme)
         self._choices: tuple[Choice, ...] = ()
         self._history: tuple[Event, ...] = ()
         self._history_given = False
@@ -55,6 +57,11 @@ class Assistant:
     def choices(self) -> tuple[Choice, ...]:
         """Oldest first."""
         return self._choices
+
+    @property
+    def past(self) -> Past:
+        """All that the profile is learned from."""
+        return Past(self._choices, self._history)
 
     def learn(self, choices: Iterable[Choice]) -> None:
         """Replace all choices. Of several with one key, the last counts."""
@@ -181,7 +188,7 @@ class Assistant:
         rng = np.random.default_rng([self._seed, len(self._choices), len(options)])
         with _one_thread():
             roles = select(ranking, self._scheme, count, avoid=avoid, exclude=exclude, rng=rng)
-        return ranking.options, tuple(ranking.options[row] for row in roles)
+            return ranking.options, self.explainer.explain(ranking, roles, self.past)
 
     def _set_history(self, events: Iterable[Event], now: datetime, until: datetime) -> None:
         _check_aware(now)

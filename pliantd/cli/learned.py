@@ -1,0 +1,68 @@
+"""What the commands that deal in choices share. None of it needs an account or a server."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
+
+from pliantd.daemon.home import Home
+from pliantd.errors import PliantError
+from pliantd.model import Choice
+
+if TYPE_CHECKING:
+    from pliantd.store.state import Store
+
+
+@contextmanager
+def open_store(home: Home) -> Iterator["Store"]:
+    """A running daemon waits until the block ends, and then notices any change by itself."""
+    from pliantd.daemon.locks import working
+    from pliantd.store.database import storage_errors
+    from pliantd.store.state import Store
+
+    folder = home.state_dir
+    with storage_errors(folder), working(folder), closing(Store(folder)) as store:
+        yield store
+
+
+def short_id(choice: Choice) -> str:
+    """Stays the same when other choices come and go, as a row number would not."""
+    from hashlib import blake2s
+
+    return blake2s(choice.key.encode(), digest_size=4).hexdigest()
+
+
+def choice_line(choice: Choice, zone: ZoneInfo) -> str:
+    from pliantd.explaining.outcomes import outcome
+    from pliantd.scheduling import describe_span
+
+    made, title = choice.made_at.astimezone(zone), " ".join(choice.request.title.split())
+    picked = describe_span(choice.picked, zone)
+    return f"{short_id(choice)}  {made:%Y-%m-%d}  {picked:<23}  {outcome(choice):<13}  {title}"
+
+
+def count_choices(count: int) -> str:
+    return "1 choice" if count == 1 else f"{count} choices"
+
+
+def write_private(path: Path, data: bytes) -> None:
+    """For the user's eyes only, and never half written over an older file."""
+    from tempfile import NamedTemporaryFile
+
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(data)  # a pipe or a device, which must not be replaced
+            return
+        path = path.resolve()
+        with NamedTemporaryFile(dir=path.parent, prefix=".pliantd-", delete=False) as draft:
+            try:
+                draft.write(data)
+                draft.flush()
+                os.fsync(draft.fileno())
+                Path(draft.name).replace(path)
+            finally:
+                Path(draft.name).unlink(missing_ok=True)
+    except OSError as error:
+        raise PliantError(f"cannot write {path}: {error.strerror}; name another file") from None
