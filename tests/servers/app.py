@@ -103,9 +103,10 @@ class CalendarApp:
 
     def move(self, url, calendar):
         """Returns the new URL."""
-        destination = self.url(calendar) + url.rpartition("/")[2]
+        destination, before = self.url(calendar) + url.rpartition("/")[2], self.urls(calendar)
         self._send("MOVE", url, headers={"Destination": destination, "Overwrite": "F"})
-        return destination
+        (arrived,) = set(self.urls(calendar)) - set(before)  # SOGo renames it after its UID
+        return arrived
 
     def _send(self, method, url, body="", headers=None, tolerate=None):
         headers = {"Content-Type": "application/xml; charset=utf-8", **(headers or {})}
