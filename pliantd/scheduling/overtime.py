@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo
 from pliantd.model import Span
 from pliantd.scheduling import constraints as c
 from pliantd.scheduling.rules import Rules
-from pliantd.scheduling.wall import DAY, HOUR, Ints, Wall, instants_of
+from pliantd.scheduling.wall import HOUR, Ints, Wall, instants_of
 from pliantd.scheduling.window import Branch, dates_of
 
-_AWAKE = c.Between(6 * HOUR, DAY)
+_AWAKE = c.Between(7 * HOUR, 22 * HOUR)
 
 
 def _stretches(tree: c.Node, window: Span, zone: ZoneInfo) -> tuple[Ints, Ints]:

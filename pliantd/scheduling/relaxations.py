@@ -18,6 +18,7 @@ Floats = NDArray[np.float64]
 MAX_RELAXED = 300
 _PER_KIND = {1: 60, 2: 15}  # options for each set of criteria, by the size of the set
 _PER_RARER_KIND = 6
+_PLENTY = 15
 _ALMOST = 0.9  # the most that anything given up can score
 _HALF_AS_GOOD = 4 * DAY  # this far from the times wished for
 _QUARTER_HOUR = 15 * MINUTE
@@ -155,6 +156,21 @@ def _allowed_slots(situation: Situation) -> tuple[Ints, Ints, list[Block]]:
     return starts[keep], ends[keep], [block._replace(slots=block.slots[keep]) for block in blocks]
 
 
+def _mildest(kinds: Ints, losses: Floats, starts: Ints) -> list[int]:
+    """A slot's kind has a bit for each criterion that it gives up."""
+    # Equal losses are taken in a scattered order, or they would all lie on the first days.
+    order = np.lexsort((starts // MINUTE * 7919 % 1009, losses))
+    kinds, losses = kinds[order], losses[order]
+    chosen: list[int] = []
+    for kind in sorted(set(kinds.tolist()) - {0}, key=lambda kind: (kind.bit_count(), kind)):
+        # Giving up two things is pointless while plenty of milder slots give up only one of them.
+        simpler = losses[(kinds > 0) & (kinds != kind) & (kinds | kind == kind)]
+        worthwhile = losses < (simpler[_PLENTY] if simpler.size > _PLENTY else np.inf)
+        count = _PER_KIND.get(kind.bit_count(), _PER_RARER_KIND)
+        chosen += order[(kinds == kind) & worthwhile][:count].tolist()
+    return chosen[:MAX_RELAXED]
+
+
 def relaxed_options(situation: Situation) -> list[Option]:
     """The mildest few of each kind, so that the learner has every trade-off to choose from."""
     starts, ends, blocks = _allowed_slots(situation)
@@ -165,11 +181,5 @@ def relaxed_options(situation: Situation) -> list[Option]:
     shortened = 1 << CRITERIA.index("length")
     gains_nothing = (np.diff(starts) == 0) & (np.diff(kinds | shortened) == 0)
     kinds[:-1][gains_nothing & (kinds[:-1] & shortened > 0)] = 0
-    # Equal losses are taken in a scattered order, or they would all lie on the first days.
-    order = np.lexsort((starts // MINUTE * 7919 % 1009, (1 - utilities).sum(axis=0).round(2)))
-    chosen: list[int] = []
-    for kind in sorted(set(kinds.tolist()) - {0}, key=lambda kind: (kind.bit_count(), kind)):
-        chosen += order[kinds[order] == kind][
-            : _PER_KIND.get(kind.bit_count(), _PER_RARER_KIND)
-        ].tolist()
-    return shortfalls.options(np.array(sorted(chosen[:MAX_RELAXED]), np.int64))
+    chosen = _mildest(kinds, (1 - utilities).sum(axis=0).round(2), starts)
+    return shortfalls.options(np.array(sorted(chosen), np.int64))

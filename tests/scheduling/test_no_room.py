@@ -137,3 +137,11 @@ def test_a_time_of_the_user_s_own_is_never_refused():
 def test_too_many_people_are_refused():
     with pytest.raises(WishError, match="50 people"):
         World("", people=[f"person{n}" for n in range(51)])
+
+
+def test_two_things_are_not_given_up_where_one_will_do():
+    assert given_up(World("1h tomorrow at 3pm", calendar=[busy(7, 15, 16)]).relaxed()) == {
+        ("window",)
+    }
+    gaps = [busy(day, 9.5, 17) for day in range(7, 32)] + [busy(6, 9, 17), busy(7, 9, 10)]
+    assert given_up(World("1h tomorrow", calendar=gaps).relaxed()) == {("window", "length")}

@@ -176,3 +176,11 @@ def test_a_period_of_which_only_a_weekend_is_left_does_not_override_the_hours(wi
     world = World(wish, now=at(30, 8))
     assert world.exact() == []
     assert {option.start.weekday() for option in world.relaxed()} <= set(range(5))
+
+
+def test_a_meeting_in_the_hour_that_repeats_touches_both_passes():
+    start = at(31, 2.5, month=10)
+    span = Span(start, start.replace(fold=1))  # 02:30 summer time to 02:30 winter time
+    assert parse_times("02:00-03:00").holds(span, BERLIN)
+    assert not parse_times("not 02:00-02:15").holds(span, BERLIN)
+    assert not parse_times("not 02:45-03:00").holds(span, BERLIN)
