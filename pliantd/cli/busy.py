@@ -1,5 +1,5 @@
 from collections.abc import Iterator, Sequence
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
@@ -14,10 +14,11 @@ from pliantd.agenda import (
     plain_address,
     read_feed,
 )
+from pliantd.cli.opening import open_service
 from pliantd.cli.terminal import json_option, print_json, printable, say
 from pliantd.daemon.home import Home
 from pliantd.errors import PliantError
-from pliantd.model import Event, Span
+from pliantd.model import Span
 
 _DAY = click.DateTime(["%Y-%m-%d", "%Y%m%d", "%Y/%m/%d"])
 _FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
@@ -58,16 +59,16 @@ def command(
     window = _window(first, stop, zone)
     if ics:
         viewer = Viewer(zone, frozenset(map(plain_address, me)))
-        events, failures = _of_file(ics, window, viewer)
+        spans, failures = _of_file(ics, window, viewer)
     else:
-        events, failures = _of_account(home, window)
-    busy = merge_spans(events, window)
+        spans, failures = _of_account(home, window)
+    busy = merge_spans(spans, window)
     if as_json:
         print_json([[_stamp(span.start), _stamp(span.end)] for span in busy])
     else:
         say("\n".join(_by_day(busy, window, zone)))
     if failures:
-        raise PliantError(f"busy time is missing: {'; '.join(failures)}")
+        raise PliantError(f"busy time may be missing: {'; '.join(failures)}")
 
 
 def _named_zone(name: str) -> ZoneInfo:
@@ -94,7 +95,7 @@ def _window(first: datetime | None, stop: datetime | None, zone: ZoneInfo) -> Sp
     return Span(datetime.combine(opening, time(), zone), datetime.combine(closing, time(), zone))
 
 
-def _of_file(path: str, window: Span, viewer: Viewer) -> tuple[list[Event], list[str]]:
+def _of_file(path: str, window: Span, viewer: Viewer) -> tuple[Sequence[Span], list[str]]:
     try:
         with click.open_file(path, "rb") as file:
             feed = read_feed(file.read(limits.FEED_SIZE + 1), viewer.zone)
@@ -106,17 +107,14 @@ def _of_file(path: str, window: Span, viewer: Viewer) -> tuple[list[Event], list
         raise UnreadableError(f"{path}: {error}") from None
 
 
-def _of_account(home: Home, window: Span) -> tuple[list[Event], list[str]]:
-    from pliantd.daemon.service import Service
-
-    with Service.open(home) as service:
-        service.sync()
+def _of_account(home: Home, window: Span) -> tuple[Sequence[Span], list[str]]:
+    with open_service(home) as service:
+        service.sync(read_only=True)
         events = service.mirror.busy(window)
         health = service.mirror.health
-    _warn(
-        [f"{name}: {count} events could not be read" for name, count in health.unreadable.items()]
-    )
-    return events, [str(error) for error in health.errors]
+    _warn([f"{name}: unreadable events: {count}" for name, count in health.unreadable.items()])
+    spans = [Span(event.start.astimezone(UTC) - event.travel, event.end) for event in events]
+    return spans, [str(error) for error in health.errors]
 
 
 def _warn(warnings: Sequence[str]) -> None:
