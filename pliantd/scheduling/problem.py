@@ -85,8 +85,8 @@ def _people(request: Request, rules: Rules) -> tuple[Participant, ...]:
     for person in request.people:
         contact = rules.settings.contact(person.name)
         key = id(contact) if contact else person.name.casefold()
-        first = people.setdefault(key, person)
-        people[key] = replace(first, optional=first.optional and person.optional)
+        # The later spelling wins: `invite:` comes last, and a booking finds its guests by name.
+        people[key] = replace(person, optional=person.optional and people.get(key, person).optional)
     return tuple(people.values())
 
 

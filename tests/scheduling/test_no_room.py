@@ -23,7 +23,7 @@ def test_others_hours_and_likes_count_in_their_zone():
 
 
 def test_someone_named_twice_attends_once_and_is_required():
-    world = World("tomorrow at 9", BOB, [], {"bob": [busy(7, 9, 10)]}, ["bob?", "bob@example.org"])
+    world = World("tomorrow at 9", BOB, [], {"bob": [busy(7, 9, 10)]}, ["bob@example.org", "bob?"])
     assert "bob is busy" in world.obstacle()
 
 
