@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pliantd.config import Settings
 from pliantd.errors import ConfigError, WishError
 from pliantd.learning.learner import Floats
-from pliantd.learning.paper.phrases import read_phrase
+from pliantd.learning.paper.phrases import phrase_as_wish, read_phrase
 from pliantd.scheduling import Times, parse_times
 
 # For each taste, the default learner's features that it stands for, and other ways to say it.
@@ -64,7 +64,9 @@ def _read(text: str, sign: int, key: str) -> Advice:
         return Advice(text, sign, times=parse_times(text))
     except WishError as error:
         if (table := read_phrase(text)) is not None:
-            return Advice(text, sign, table=table)
+            # Table 1's shares saturate, so a phrase about certain times is also read as a wish.
+            wish = phrase_as_wish(text)
+            return Advice(text, sign, parse_times(wish) if wish else None, table)
         near = difflib.get_close_matches(text.casefold(), TASTES, n=1)
         fix = f"did you mean {near[0]!r}?" if near else str(error)
         raise ConfigError(f"preferences.{key}: cannot read {text!r}: {fix}") from None

@@ -69,6 +69,8 @@ class DefaultLearner:
             features=terms,
             describe=describe,
             stated=stated,
+            usual=np.array([term.mean for term in terms]),
+            before_picks=means,
             learned=means + scales * solution.weights,
             alpha=0.8 * stated_share(len(evidence.choices)) if self._advice else 0.0,
             pairs=Pairs(pairs, tuple(c.key for c in choices for _ in c.rejected)),
