@@ -59,6 +59,24 @@ def test_a_taste_for_back_to_back_becomes_one_for_longer_blocks():
     assert first(baseline(["back to back"]), calendar=[hour_on(5, 16)]) == ("Wed", 15)
 
 
+def test_a_phrase_about_times_still_counts_when_the_share_would_not_change():
+    calendar = [hour_on(day, hour) for day in range(3, 8) for hour in (10, 14)]
+    ranking = propose(baseline(["few meetings on monday mornings"]), calendar).ranking
+    last = {option.start.astimezone(ZONE).strftime("%a %H:%M") for option in ranking[-3:]}
+    assert last == {"Mon 09:00", "Mon 11:00", "Mon 11:30"}
+
+
+def test_the_profile_keeps_what_was_stated_and_the_calendar_apart_from_the_picks():
+    assistant = baseline(["lunch"])
+    stated_alone = assistant.profile(NOW).learned.tolist()
+    assistant.learn_history([hour_on(-7 * week - 2, 13) for week in range(5)], now=NOW)
+    with_calendar = assistant.profile(NOW).learned.tolist()
+    keep_thursday_at_three(assistant, 1)
+    profile = assistant.profile(NOW)
+    assert profile.usual.tolist() == stated_alone != with_calendar
+    assert profile.before_picks.tolist() == with_calendar != profile.learned.tolist()
+
+
 def test_picks_are_learned():
     assistant = baseline()
     keep_thursday_at_three(assistant, 6)

@@ -31,21 +31,18 @@ class PaperLearner:
 
     def fit(self, evidence: Evidence) -> Profile:
         if evidence.history is not self._history:
-            self._history, self._from_history = evidence.history, self._history_pairs(evidence)
-        history, history_costs = self._from_history
+            self._start_from(evidence)
         self._shown = {choice: self._options_of(choice) for choice in evidence.choices}
         nothing = np.zeros((0, len(FEATURES)))
         picks = np.vstack([nothing, *(rows[0] - rows[1:] for rows in self._shown.values())])
-        stated = stated_weights(self._advice, self._settings.timezone, evidence.now)
-        advice, advice_costs = pseudo_pairs(stated)
-        learned = fit_ranking(
-            vstack([csr_array(advice), csr_array(picks), history]),
-            np.concatenate([advice_costs, [PICK_COST] * len(picks), history_costs]),
-        )
+        learned = self._before_picks
+        if len(picks):
+            costs = np.append(self._costs, np.full(len(picks), PICK_COST))
+            learned = fit_ranking(vstack([self._pairs, csr_array(picks)]), costs)
         return Profile(
             features=FEATURES,
             describe=self._describe,
-            stated=stated,
+            stated=self._stated,
             learned=learned,
             alpha=0.0,  # what was stated is among the pairs
             pairs=Pairs(
@@ -53,7 +50,20 @@ class PaperLearner:
             ),
             seen=active_features(np.vstack([nothing, *self._shown.values()])).sum(0, float),
             doubts=nothing,
+            usual=self._usual,
+            before_picks=self._before_picks,
         )
+
+    def _start_from(self, evidence: Evidence) -> None:
+        """All that does not depend on the picks."""
+        self._history = evidence.history
+        self._stated = stated_weights(self._advice, self._settings.timezone, evidence.now)
+        advice, advice_costs = pseudo_pairs(self._stated)
+        history, history_costs = self._history_pairs(evidence)
+        self._pairs = vstack([csr_array(advice), history])
+        self._costs = np.append(advice_costs, history_costs)
+        self._usual = fit_ranking(advice, advice_costs)
+        self._before_picks = fit_ranking(self._pairs, self._costs)
 
     def _describe(self, situation: Situation, options: Sequence[Option]) -> Floats:
         zone = self._settings.timezone
