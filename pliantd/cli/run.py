@@ -1,10 +1,9 @@
 import logging
-import os
 
 import click
 
+from pliantd.cli.log import start_logging
 from pliantd.cli.opening import open_service
-from pliantd.cli.terminal import printable
 from pliantd.daemon.home import Home
 from pliantd.errors import PliantError
 
@@ -23,7 +22,7 @@ def command(home: Home, once: bool, verbose: bool) -> None:
     from pliantd.daemon.locks import only_instance
     from pliantd.store.database import storage_errors
 
-    _start_logging(verbose)
+    start_logging(verbose)
     with storage_errors(home.state_dir), only_instance(home.state_dir):
         if once:
             _run_once(home)
@@ -47,19 +46,3 @@ def _run_once(home: Home) -> None:
         logging.getLogger("pliantd").warning("%s", warning)
     if report.errors:
         raise PliantError("; ".join(report.errors))
-
-
-class _PrintableFormatter(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        return printable(super().format(record))
-
-
-def _start_logging(verbose: bool) -> None:
-    """Only pliantd's own lines: libraries quote what they send and parse."""
-    handler = logging.StreamHandler()
-    stamp = "" if "JOURNAL_STREAM" in os.environ else "%(asctime)s "
-    handler.setFormatter(_PrintableFormatter(f"{stamp}%(message)s", "%Y-%m-%d %H:%M:%S"))
-    handler.addFilter(logging.Filter("pliantd"))
-    logging.getLogger().addHandler(handler)
-    logging.captureWarnings(True)
-    logging.getLogger("pliantd").setLevel(logging.DEBUG if verbose else logging.INFO)
