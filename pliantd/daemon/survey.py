@@ -85,7 +85,7 @@ class Survey:
             propose=partial(self.propose, token),
         )
 
-    def _availability(self, problem: Problem) -> dict[str, list[Span] | None]:
+    def availability(self, problem: Problem) -> dict[str, list[Span] | None]:
         names = [person.name for person in problem.request.people]
         if places := problem.request.places:
             names += [*places, *self._settings.rooms]  # any room may be offered in their place
@@ -148,7 +148,7 @@ class Survey:
             problem.request,
             calendar=busy(around),
             now=self.now,
-            availability=self._availability(problem),
+            availability=self.availability(problem),
             avoid=[resource.entry.span for owner, resource in self._candidates if owner != token],
             exclude=exclude,
             count=count,
