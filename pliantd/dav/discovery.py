@@ -8,7 +8,7 @@ import httpx
 
 from pliantd.dav import xml
 from pliantd.dav.errors import BadReplyError, DavError, RefusedError
-from pliantd.dav.session import XML, Session
+from pliantd.dav.session import Session, at_depth
 from pliantd.dav.urls import as_collection, path_of
 
 _DEFAULT = "schedule-default-calendar-URL"
@@ -75,7 +75,7 @@ def _describe(
 ) -> tuple[httpx.URL, xml.Member]:
     """The properties of one resource, and its URL after redirects."""
     body = xml.document("d:propfind", xml.prop(names))
-    with session.request("PROPFIND", url, body, {**XML, "Depth": "0"}) as response:
+    with session.request("PROPFIND", url, body, at_depth(0)) as response:
         members = [xml.member(n) for n in session.children(response, "multistatus", "response")]
     return response.url, members[0] if members else xml.Member("", 404, {})
 

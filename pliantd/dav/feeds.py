@@ -6,6 +6,7 @@ from datetime import datetime
 
 import httpx
 
+from pliantd.agenda.limits import FEED_SIZE
 from pliantd.dav import http
 from pliantd.dav.errors import BadReplyError, RefusedError
 from pliantd.dav.items import Stored, read_stored
@@ -34,8 +35,8 @@ def fetch_feed(connections: http.Connections, url: str, etag: str, now: datetime
                 "check its address, which must work without a password",
                 response.status_code,
             )
-        feed = read_stored(response, server)
-    if "END:VCALENDAR" not in feed.data[-1000:].upper():
+        feed = read_stored(response, server, FEED_SIZE)
+    if not feed.is_whole:
         raise http.not_caldav(server)
     return feed
 

@@ -12,6 +12,7 @@ from pliantd.agenda import (
     read_free_busy,
 )
 from pliantd.dav import xml
+from pliantd.dav.errors import DavError
 from pliantd.dav.session import Session
 from pliantd.model import Span
 
@@ -29,11 +30,9 @@ def ask_free_busy(
     answers = _ask(session, outbox, organizer, addresses, span)
     if silent := [address for address, busy in answers.items() if not busy]:
         around = Span(span.start - _MARGIN, span.end + _MARGIN)
-        wider = _ask(session, outbox, organizer, silent, around)
-        answers = {
-            who: busy or wider[who] for who, busy in answers.items() if busy or wider.get(who)
-        }
-    return {address: merge_spans(busy, span) for address, busy in answers.items()}
+        with suppress(DavError):
+            answers |= _ask(session, outbox, organizer, silent, around)
+    return {address: merge_spans(busy, span) for address, busy in answers.items() if busy}
 
 
 def _ask(

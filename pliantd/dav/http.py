@@ -19,7 +19,7 @@ from pliantd.errors import ConfigError
 PROMPT = httpx.Timeout(30, connect=10)
 PATIENT = httpx.Timeout(180, connect=10)  # a server may take minutes over a large calendar
 MAX_REDIRECTS = 5
-MAX_DOCUMENT_BYTES = 50_000_000
+MAX_DOCUMENT_BYTES = 1_000_000  # a reply that is neither a list nor calendar data
 _MAX_REPLY_SECONDS = 600
 _MAX_RETRY_AFTER = timedelta(days=1)
 _WEB_PAGE = re.compile(rb"(?is)\W{0,200}?(?=<).{0,1000}?<(?:!doctype html|html|head|body)\b")
@@ -101,23 +101,23 @@ def chunks(response: httpx.Response, server: str, limit: int) -> Iterator[bytes]
     for chunk in response.iter_bytes():
         size += len(chunk)
         if size > limit:
-            raise too_large(server, limit)
+            raise _too_large(server, limit)
         if time.monotonic() > deadline:
             raise httpx.ReadTimeout("the reply trickles")
         yield chunk
 
 
-def too_large(server: str, limit: int) -> RefusedError:
+def _too_large(server: str, limit: int) -> RefusedError:
     return RefusedError(
         f"{server} sent more than the limit of {limit // 1_000_000} MB; use a smaller calendar", 413
     )
 
 
-def read_body(response: httpx.Response, server: str) -> bytes:
+def read_body(response: httpx.Response, server: str, limit: int = MAX_DOCUMENT_BYTES) -> bytes:
     """A reply that is expected to be anything but a web page."""
-    if int(response.headers.get("Content-Length", 0)) > MAX_DOCUMENT_BYTES:
-        raise too_large(server, MAX_DOCUMENT_BYTES)
-    body = b"".join(chunks(response, server, MAX_DOCUMENT_BYTES))
+    if int(response.headers.get("Content-Length", 0)) > limit:
+        raise _too_large(server, limit)
+    body = b"".join(chunks(response, server, limit))
     if _WEB_PAGE.match(body):
         raise not_caldav(server)
     return body

@@ -1,15 +1,17 @@
 """Reading the items of a calendar. An item goes by its name, the last part of its URL."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 import httpx
 
 from pliantd.agenda.content import decode
+from pliantd.agenda.limits import ITEM_SIZE
 from pliantd.dav import http, xml
 from pliantd.dav.errors import BadReplyError, RefusedError
-from pliantd.dav.session import Session
+from pliantd.dav.session import Session, at_depth
 from pliantd.dav.urls import name_of
 
 _GONE = (404, 410)
@@ -18,7 +20,14 @@ _GONE = (404, 410)
 @dataclass(frozen=True, slots=True)
 class Stored:
     etag: str
-    data: str  # empty if the server has the item but will not hand it over
+    data: str
+
+    @property
+    def is_whole(self) -> bool:
+        return "END:VCALENDAR" in self.data[-1000:].upper()
+
+
+WITHHELD = Stored("", "")  # the server has the item but will not hand it over, or it is too large
 
 
 def list_etags(session: Session, calendar: str) -> Iterator[tuple[str, str]]:
@@ -68,7 +77,10 @@ def fetch(session: Session, calendar: str, names: Sequence[str]) -> dict[str, St
     try:
         found = _multiget(session, calendar, names)
     except (BadReplyError, RefusedError):
-        found = {}  # one item, with a control character say, can spoil the reply for all
+        found = {}  # one item, huge or with a control character, can spoil the reply for all
+    for name in [name for name, item in found.items() if item == WITHHELD]:
+        with suppress(BadReplyError):  # a working server has failed twice on this one item
+            found[name] = get(session, calendar + name)
     return {name: found[name] if name in found else get(session, calendar + name) for name in names}
 
 
@@ -76,17 +88,20 @@ def get(session: Session, url: str) -> Stored | None:
     try:
         # Compression turns the ETag into a weak one, which no condition can use.
         with session.request("GET", url, headers={"Accept-Encoding": "identity"}) as response:
-            return read_stored(response, session.server)
+            item = read_stored(response, session.server, ITEM_SIZE)
     except RefusedError as error:
         if error.status in _GONE:
             return None
         if error.status in (403, 413):
-            return Stored("", "")
+            return WITHHELD
         raise
+    if not item.etag and not item.is_whole:
+        raise http.not_caldav(session.server)
+    return item
 
 
-def read_stored(response: httpx.Response, server: str) -> Stored:
-    return Stored(response.headers.get("ETag", ""), decode(http.read_body(response, server)))
+def read_stored(response: httpx.Response, server: str, limit: int) -> Stored:
+    return Stored(response.headers.get("ETag", ""), decode(http.read_body(response, server, limit)))
 
 
 def _multiget(session: Session, calendar: str, names: Sequence[str]) -> dict[str, Stored | None]:
@@ -94,13 +109,17 @@ def _multiget(session: Session, calendar: str, names: Sequence[str]) -> dict[str
     hrefs = "".join(xml.element("d:href", path + name) for name in names)
     body = xml.document("c:calendar-multiget", xml.prop(["d:getetag", "c:calendar-data"]) + hrefs)
     found: dict[str, Stored | None] = {}
-    for node in session.multistatus("REPORT", calendar, body, 1, http.PATIENT):
-        member = xml.member(node)
-        if member.status in _GONE:
-            found.setdefault(name_of(member.href), None)
-        elif data := member.text("calendar-data"):
-            found[name_of(member.href)] = Stored(member.text("getetag"), data)
-    return found
+    with session.request("REPORT", calendar, body, at_depth(1), http.PATIENT) as response:
+        for node in session.children(response, "multistatus", "response", limit=ITEM_SIZE):
+            member = xml.member(node)
+            if member.status in _GONE:
+                found.setdefault(name_of(member.href), None)
+            else:
+                data = member.text("calendar-data")
+                found[name_of(member.href)] = (
+                    Stored(member.text("getetag"), data) if data else WITHHELD
+                )
+    return {name: found[name] for name in names if name in found}
 
 
 def _item_name(calendar: str, member: xml.Member) -> str | None:

@@ -8,8 +8,8 @@ from pliantd.config import Account
 from pliantd.dav.errors import AuthError
 from pliantd.dav.passwords import read_password
 
-# Servers lock an account, or ban an address, after a few failures in some minutes.
-_FIRST_WAIT = timedelta(minutes=10)
+# A server may hiccup once, but it locks an account after some five failures in half an hour.
+_FIRST_WAIT = timedelta(seconds=30)
 _LONGEST_WAIT = timedelta(hours=6)
 _ASK_SOURCE_EVERY = timedelta(minutes=1)  # a command or keyring may prompt
 
@@ -41,12 +41,12 @@ class Login:
     def challenged(self, response: httpx.Response, now: datetime) -> None:
         """Answer a 401. Returns if there is something else to try, and raises AuthError if not."""
         challenges = response.headers.get_list("WWW-Authenticate")
-        wants_digest = any(text.lower().startswith("digest ") for text in challenges)
-        if wants_digest and self._scheme is httpx.BasicAuth:
+        offered = {text.lower().partition(" ")[0] for text in challenges}
+        if "digest" in offered and "basic" not in offered and self._scheme is httpx.BasicAuth:
             self._scheme, self._auth = httpx.DigestAuth, None
             return
         self._refused_until = now + self._wait
-        self._wait = min(self._wait * 2, _LONGEST_WAIT)
+        self._wait = min(self._wait * 4, _LONGEST_WAIT)
         if not self._has_new_password(now):
             raise self._refusal()
 

@@ -79,14 +79,18 @@ class Session:
         timeout: httpx.Timeout = http.PROMPT,
     ) -> Iterator[xml.Element]:
         """The responses and the sync token, as they arrive. Trust none before the last has."""
-        headers = {**XML, "Depth": str(depth)}
-        with self.request(method, url, body, headers, timeout) as response:
+        with self.request(method, url, body, at_depth(depth), timeout) as response:
             yield from self.children(response, "multistatus", "response", "sync-token")
 
     def children(
-        self, response: httpx.Response, root: str, *tags: str, namespace: str = xml.DAV
+        self,
+        response: httpx.Response,
+        root: str,
+        *tags: str,
+        namespace: str = xml.DAV,
+        limit: int = _MAX_LISTING_BYTES,
     ) -> Iterator[xml.Element]:
-        body = http.chunks(response, self.server, _MAX_LISTING_BYTES)
+        body = http.chunks(response, self.server, limit)
         return xml.children(body, self.server, namespace + root, *(namespace + t for t in tags))
 
     def propfind(
@@ -116,7 +120,8 @@ class Session:
                 method, target, content=body, headers=headers, timeout=timeout
             )
             response = self._send(client, request)
-            if response.status_code == httpx.codes.UNAUTHORIZED:
+            # A free/busy query that is turned down says nothing of the password.
+            if response.status_code == httpx.codes.UNAUTHORIZED and method != "POST":
                 response.close()
                 self._login.challenged(response, self.now)
             elif response.has_redirect_location:
@@ -156,6 +161,10 @@ class Session:
                 status,
                 xml.conditions(body),
             )
+
+
+def at_depth(depth: int) -> dict[str, str]:
+    return {**XML, "Depth": str(depth)}
 
 
 def _account_url(name: str, account: Account) -> httpx.URL:

@@ -12,13 +12,15 @@ from pliantd.dav.session import Session
 Headers = dict[str, str]
 
 _CALENDAR = {"Content-Type": "text/calendar; charset=utf-8"}
+_ABSENT = {"If-None-Match": "*"}
 _CONFLICTS = (404, 409, 410, 412)
 _UID_TAKEN = {"no-uid-conflict", "unique-scheduling-object-resource"}
 
 
-def create(session: Session, calendar: str, name: str, data: str) -> None:
+def create(session: Session, calendar: str, name: str, data: str, *, unused: bool) -> None:
     look = partial(_expect_absent, session, calendar + name)
-    _look_and_write(session, look, "PUT", calendar + name, _CALENDAR, data)
+    condition = _ABSENT if unused else None
+    _look_and_write(session, look, "PUT", calendar + name, _CALENDAR, data, condition)
 
 
 def replace(session: Session, calendar: str, name: str, seen: Stored, data: str) -> None:
@@ -46,9 +48,10 @@ def _look_and_write(
     url: str,
     headers: Headers,
     data: str = "",
+    condition: Headers | None = None,
 ) -> None:
     """`look` raises ConflictError, or gives the header that has the server check the same."""
-    condition = look()
+    condition = condition or look()
     try:
         _write(session, method, url, headers | condition, data)
     except DroppedError as dropped:
@@ -61,7 +64,7 @@ def _look_and_write(
 def _expect_absent(session: Session, url: str) -> Headers:
     if get(session, url):
         raise _conflict(session, "exists already")
-    return {"If-None-Match": "*"}
+    return _ABSENT
 
 
 def _expect_unchanged(session: Session, calendar: str, name: str, seen: Stored) -> Headers:

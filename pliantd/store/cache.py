@@ -82,6 +82,11 @@ _NOT_DAMAGE = {
 class CacheDamagedError(PliantError):
     """The cache is empty again; the next sync fills it."""
 
+    def __init__(self) -> None:
+        super().__init__(
+            "the calendar cache was damaged or removed and is being rebuilt; try again"
+        )
+
 
 class Cache:
     """Several processes share the file, one at a time. `with cache.db` is a transaction."""
@@ -105,15 +110,14 @@ class Cache:
             if self._file() != self._opened_file:
                 self.close()
                 self._open()
+                raise CacheDamagedError
             yield
         except (NewerFormatError, sqlite3.DatabaseError) as error:
             if not _is_damage(error):
                 raise
             self.close()
             self._start_over()
-            raise CacheDamagedError(
-                "the calendar cache was damaged and has been emptied; try again"
-            ) from error
+            raise CacheDamagedError from error
 
     def fact(self, key: str) -> Any:
         row = self.db.execute("SELECT value FROM facts WHERE key = ?", (key,)).fetchone()

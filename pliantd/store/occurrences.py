@@ -49,7 +49,7 @@ class Occurrences:
             for item, start, end, since, until in db.execute(_UNEXPANDED, query).fetchall():
                 covered = None if since is None else (since, until)
                 self._expand(item, (start, end), covered, asked, viewer)
-        return list(_events(db.execute(_EVENTS, query), viewer))
+        return list(_events(db.execute(_EVENTS, query)))
 
     def keep_only(self, viewers: Iterable[Viewer]) -> None:
         """Forget what was worked out for an earlier time zone, address or list of away words."""
@@ -148,16 +148,16 @@ def _encode(*details: object) -> str:
     return json.dumps(details, separators=(",", ":"))
 
 
-def _events(rows: Iterable[Any], viewer: Viewer) -> Iterator[Event]:
-    zone, last = viewer.zone, None
+def _events(rows: Iterable[Any]) -> Iterator[Event]:
+    last = None
     for start, end, uid, travel, details in rows:
         if details != last:
             title, stamp, recurring, people, place, all_day, by_others, booked = json.loads(details)
             created = None if stamp is None else datetime.fromtimestamp(stamp, UTC)
             people, last = tuple(people), details
         yield Event(
-            start=datetime.fromtimestamp(start, zone),
-            end=datetime.fromtimestamp(end, zone),
+            start=datetime.fromtimestamp(start, UTC),
+            end=datetime.fromtimestamp(end, UTC),
             title=title,
             created=created,
             recurring=recurring,

@@ -33,6 +33,7 @@ def test_a_first_refresh_finds_the_account_and_creates_two_calendars(server, con
     assert layout.real == {layout.target.url}
     assert all(calendar.own and calendar.writable for calendar in layout.calendars)
     assert mirror.address_of("work") == server.alice.address
+    assert layout.target.is_default == (server.name != "radicale")
     assert mirror.health.complete
     assert not mirror.health.stale
 

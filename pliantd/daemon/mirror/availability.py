@@ -1,4 +1,4 @@
-"""When other people and rooms are busy. What cannot be vouched for is unknown, never free."""
+"""When the user and others are busy. What cannot be vouched for is unknown, never free."""
 
 import logging
 from collections.abc import Iterable, Mapping
@@ -11,7 +11,7 @@ from pliantd.daemon.mirror.readings import Reading
 from pliantd.daemon.mirror.replica import Replica
 from pliantd.dav.errors import DavError
 from pliantd.dav.freebusy import ask_free_busy
-from pliantd.model import Span
+from pliantd.model import Event, Span
 from pliantd.store.occurrences import Occurrences
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,18 @@ class Availability:
         self._settings, self._links = settings, links
         self._replica, self._occurrences = replica, occurrences
 
-    def of(self, names: Iterable[str], span: Span, now: datetime) -> dict[str, list[Span] | None]:
+    def of_user(self, span: Span) -> list[Event]:
+        """An event that lies in two calendars counts once."""
+        events: dict[object, Event] = {}
+        for reading in self._replica.roles.readings.user:
+            for event in self._occurrences.busy(reading.url, span, reading.viewer):
+                if event.booked or not reading.bookings_only:
+                    events.setdefault((event.start, event.end, event.uid, event.travel), event)
+        return sorted(events.values(), key=lambda event: event.start)
+
+    def of_others(
+        self, names: Iterable[str], span: Span, now: datetime
+    ) -> dict[str, list[Span] | None]:
         """From a person's calendar if the config names one, and otherwise from the servers."""
         busy: dict[str, list[Span] | None] = {}
         addresses = {}

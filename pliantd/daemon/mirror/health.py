@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from pliantd.dav.errors import AuthError, DavError
+from pliantd.dav.errors import AuthError, DavError, UnreachableError
 from pliantd.errors import PliantError
 
 _FIRST_WAIT = timedelta(seconds=15)
@@ -54,6 +54,8 @@ class Failures:
             # A refused password costs no request: the login holds it back until there is another.
             if last and not isinstance(error, AuthError):
                 wait = min(max(2 * last.wait, _FIRST_WAIT), _LONGEST_WAIT)
+            if isinstance(error, UnreachableError) and error.retry_after:
+                wait = max(wait, error.retry_after)
             self._failures[key] = _Failure(error.with_traceback(None), now, wait)
         else:
             self._failures.pop(key, None)

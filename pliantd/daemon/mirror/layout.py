@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import combinations
 
 from pliantd.config import Calendars
 from pliantd.daemon.mirror.directory import Directory
@@ -31,9 +32,11 @@ class Layout:
 
 def working_calendars(names: Calendars, directory: Directory) -> dict[str, Calendar | None]:
     """The inbox and the suggestions calendar by role, with None for one to be created."""
-    stated = [names.inbox, names.suggestions, *filter(None, [names.target])]
-    if len({title_key(name) for name in stated}) < len(stated):
-        raise _not_distinct()
+    stated = map(directory.split, filter(None, (names.inbox, names.suggestions, names.target)))
+    for (account, name), (other_account, other) in combinations(stated, 2):
+        apart = account and other_account and account != other_account
+        if title_key(name) == title_key(other) and not apart:
+            raise _not_distinct()
     for role in COLOURS:
         if not directory.split(getattr(names, role))[1]:
             raise ConfigError(f"calendars.{role} is empty; give the calendar a name")

@@ -1,11 +1,12 @@
 """The one door to the servers and to the cache of their calendars."""
 
 import sqlite3
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import httpx
 
@@ -24,12 +25,13 @@ from pliantd.dav.http import Connections
 from pliantd.dav.items import Stored
 from pliantd.dav.session import Session
 from pliantd.dav.urls import escape_name, name_of
-from pliantd.errors import ConfigError
 from pliantd.model import Event, Span
 from pliantd.store.cache import Cache, CacheDamagedError
 from pliantd.store.items import Items
 from pliantd.store.occurrences import Occurrences
 from pliantd.store.sources import Sources
+
+T = TypeVar("T")
 
 
 class Mirror:
@@ -50,10 +52,10 @@ class Mirror:
         authorities = [a.ca_file for a in settings.accounts.values() if a.ca_file]
         self._feed_connections = Connections(authorities, transport)
         self._items = Items(cache, settings.timezone)
-        self._occurrences = Occurrences(cache)
         syncer = Syncer(cache, self._items, self._feed_connections, progress)
         self._replica = Replica(settings, self._links, cache, syncer)
-        self._availability = Availability(settings, self._links, self._replica, self._occurrences)
+        self._availability = Availability(settings, self._links, self._replica, Occurrences(cache))
+        self._refresh_again: Callable[[], None] | None = None
 
     def close(self) -> None:
         with suppress(sqlite3.Error):  # at worst, the cache seems older than it is
@@ -80,99 +82,74 @@ class Mirror:
         token's word for them. With `read_only` they need not exist, and only `busy` is of use.
         """
         self._set_clock(now)
+        self._refresh_again = partial(
+            self._replica.refresh, now, verify=verify, read_only=read_only
+        )
         with suppress(CacheDamagedError), self._cache.guarded():
-            return self._replica.refresh(now, verify=verify, read_only=read_only)
+            return self._refresh_again()
         with self._cache.guarded():
-            return self._replica.refresh(now, verify=verify, read_only=read_only)
+            return self._refresh_again()
 
     @property
     def layout(self) -> Layout:
-        with self._cache.guarded():
-            return self._replica.roles.layout
+        return self._read(lambda: self._replica.roles.layout)
 
     @property
     def health(self) -> Health:
-        replica = self._replica
-        with self._cache.guarded():
-            try:
-                roles = replica.roles
-            except ConfigError as error:
-                return Health((*replica.failures.errors(), error))
-            times = replica.as_of()
-            unreadable: Counter[str] = Counter()
-            for url, _, count in self._items.unreadable():
-                if url in roles.names:
-                    unreadable[roles.names[url]] += count
-        stale: dict[str, datetime | None] = {}
-        for reading in roles.readings.user:
-            as_of = times.get(reading.url)
-            if not (reading.bookings_only or (as_of and reading.url in replica.fresh)):
-                other = stale.get(reading.name, as_of)  # two may share a name
-                stale[reading.name] = as_of and other and min(as_of, other)
-        errors = (*replica.failures.errors(), *roles.readings.errors)
-        return Health(errors, replica.complete, stale, dict(unreadable))
+        return self._read(self._health)
 
     @property
     def revision(self) -> int:
         """Changes whenever any process changes what the cache holds."""
-        with suppress(CacheDamagedError), self._cache.guarded():
-            return int(self._cache.fact("revision"))
-        return int(self._cache.fact("revision"))
+        return int(self._read(lambda: self._cache.fact("revision")))
 
     @property
     def epoch(self) -> str:
         """Changes when a calendar with items vanishes or is re-created, or the cache is rebuilt."""
-        with self._cache.guarded():
-            return str(self._cache.fact("epoch"))
+        return str(self._read(lambda: self._cache.fact("epoch")))
 
     @property
     def addresses(self) -> frozenset[str]:
-        with self._cache.guarded():
-            return self._replica.roles.addresses
+        return self._read(lambda: self._replica.roles.addresses)
 
     def address_of(self, account: str) -> str | None:
         return self._links[account].organizer or None
 
     def contents(self, calendar: Calendar) -> list[Resource]:
-        with self._cache.guarded():
-            return self._items.contents(calendar.url)
+        return self._read(lambda: self._items.contents(calendar.url))
 
     def unreadable_in(self, calendar: Calendar) -> list[str]:
-        with self._cache.guarded():
-            return [url + name for url, name, _ in self._items.unreadable() if url == calendar.url]
+        unreadable = self._read(self._items.unreadable)
+        return [url + name for url, name, _ in unreadable if url == calendar.url]
 
     def find(
         self,
         *,
-        uids: Iterable[str] = (),
-        tokens: Iterable[str] = (),
-        titles: Iterable[str] = (),
+        uids: Collection[str] = (),
+        tokens: Collection[str] = (),
+        titles: Collection[str] = (),
         since: datetime,
     ) -> list[Resource]:
         """In inbox, suggestions and the real calendars. `since` applies to title keys only."""
-        with self._cache.guarded():
-            return self._items.find(self._replica.roles.searched, uids, tokens, titles, since)
+        return self._read(
+            lambda: self._items.find(self._replica.roles.searched, uids, tokens, titles, since)
+        )
 
     def busy(self, span: Span) -> list[Event]:
-        """By start. An event that lies in two calendars counts once."""
-        events: dict[object, Event] = {}
-        with self._cache.guarded():
-            for reading in self._replica.roles.readings.user:
-                for event in self._occurrences.busy(reading.url, span, reading.viewer):
-                    if event.booked or not reading.bookings_only:
-                        events.setdefault((event.start, event.end, event.uid, event.travel), event)
-        return sorted(events.values(), key=lambda event: event.start)
+        """In UTC, by start."""
+        return self._read(lambda: self._availability.of_user(span))
 
     def availability(
-        self, names: Iterable[str], span: Span, now: datetime
+        self, names: Collection[str], span: Span, now: datetime
     ) -> dict[str, list[Span] | None]:
         self._set_clock(now)
-        with self._cache.guarded():
-            return self._availability.of(names, span, now)
+        return self._read(lambda: self._availability.of_others(names, span, now))
 
-    def create(self, calendar_url: str, name: str, data: str) -> None:
+    def create(self, calendar_url: str, name: str, data: str, *, unused: bool = False) -> None:
+        """`unused` spares a request: the caller has just made the name up."""
         file = escape_name(name.removesuffix(".ics") + ".ics")
-        writes.create(self._about_to_write(calendar_url, file), calendar_url, file, data)
+        session = self._about_to_write(calendar_url, file)
+        writes.create(session, calendar_url, file, data, unused=unused)
 
     def replace(self, resource: Resource, data: str) -> None:
         writes.replace(*self._about_to_change(resource), data)
@@ -184,6 +161,9 @@ class Mirror:
         session, calendar, name, seen = self._about_to_change(resource)
         if self._about_to_write(calendar_url, name) is not session:
             raise RefusedError("an event cannot be moved to another account; move it by hand")
+        twins = self.find(uids=[resource.entry.uid], since=session.now)
+        if any(twin.calendar == calendar_url for twin in twins):  # some servers would overwrite it
+            raise ConflictError("that calendar has the event already; delete one of the two")
         writes.move(session, calendar, name, seen, calendar_url)
 
     def _about_to_change(self, resource: Resource) -> tuple[Session, str, str, Stored]:
@@ -199,6 +179,24 @@ class Mirror:
         with self._cache.guarded():
             Sources(self._cache).want(calendar_url, [name])
         return self._links[accounts[calendar_url]].session
+
+    def _read(self, read: Callable[[], T]) -> T:
+        """If the cache turns out damaged, the answer comes from a whole new one or not at all."""
+        try:
+            with self._cache.guarded():
+                return read()
+        except CacheDamagedError:
+            if not self._refresh_again:
+                raise
+            with self._cache.guarded():
+                self._refresh_again()
+                health = self._health()
+                if health.stale or not health.complete:
+                    raise
+                return read()
+
+    def _health(self) -> Health:
+        return self._replica.health(self._items.unreadable())
 
     def _set_clock(self, now: datetime) -> None:
         for link in self._links.values():

@@ -1,10 +1,11 @@
 """Keeping the cache in step with the servers, and knowing how far it is behind."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 
 from pliantd.config import Settings
-from pliantd.daemon.mirror.health import Failures
+from pliantd.daemon.mirror.health import Failures, Health
 from pliantd.daemon.mirror.layout import COLOURS
 from pliantd.daemon.mirror.link import Link
 from pliantd.daemon.mirror.roles import Roles
@@ -47,6 +48,24 @@ class Replica:
             url: state.as_of and max(state.as_of, self._unchanged_at.get(url, state.as_of))
             for url, state in self._sources.states().items()
         }
+
+    def health(self, unreadable: Iterable[tuple[str, str, int]]) -> Health:
+        try:
+            roles = self.roles
+        except ConfigError as error:
+            return Health((*self.failures.errors(), error))
+        counts: Counter[str] = Counter()
+        for url, _, count in unreadable:
+            if url in roles.names:
+                counts[roles.names[url]] += count
+        times, stale = self.as_of(), dict[str, datetime | None]()
+        for reading in roles.readings.user:
+            as_of = times.get(reading.url)
+            if not (reading.bookings_only or (as_of and reading.url in self.fresh)):
+                other = stale.get(reading.name, as_of)  # two may share a name
+                stale[reading.name] = as_of and other and min(as_of, other)
+        errors = (*self.failures.errors(), *roles.readings.errors)
+        return Health(errors, self.complete, stale, dict(counts))
 
     def save_times(self) -> None:
         if self._unchanged_at:
