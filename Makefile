@@ -16,6 +16,19 @@ lint: $(VENV)/dev.stamp
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# These two install Debian packages, so their first run needs root.
+interop: $(VENV)/interop.stamp
+	for server in xandikos cyrus davical sogo; do tests/servers/$$server install || exit; done
+	tests/clients/install
+	$(BIN)/pytest -q -n auto -m interop
+
+bench: $(VENV)/bench.stamp
+	tests/servers/cyrus install
+	$(BIN)/python -m benchmarks.daemon $(SIZES)
+
+soak: $(VENV)/dev.stamp
+	$(BIN)/python -m benchmarks.soak
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import shlex
 import tomllib
 from datetime import timedelta
 from pathlib import Path
@@ -58,7 +59,8 @@ def find_zone(name: object) -> ZoneInfo:
     typed = str(name).strip().lower().replace(" ", "_")
     if typed in zones:
         return ZoneInfo(zones[typed])
-    nearest = zones[_nearest(typed, [*zones])]
+    cities = {key.rpartition("/")[2]: zone for key, zone in sorted(zones.items())}
+    nearest = cities.get(typed) or zones[_nearest(typed, [*zones])]
     raise ConfigError(f"{name!r} is not a time zone; did you mean {nearest!r}?")
 
 
@@ -68,13 +70,20 @@ def _system_zone() -> ZoneInfo:
     return get_localzone()
 
 
+def _server_url(url: str) -> str:
+    found = re.fullmatch(r"(?i)https?://([^/\s]+).*", url)
+    if not found:
+        raise ValueError('write the whole address, like "https://cloud.example.org"')
+    if "@" in found[1]:
+        raise ValueError("take the login out of the address; use username and password_file")
+    return url
+
+
 def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
 def _split_command(value: object) -> object:
-    import shlex
-
     return shlex.split(value) if isinstance(value, str) else value
 
 
@@ -106,7 +115,10 @@ class Section(BaseModel):
     def _known_keys(cls, values: Any) -> Any:
         if not isinstance(values, dict):
             return values
+        keys = [key.lower() for key in values]
         for key in values:
+            if keys.count(key.lower()) > 1:
+                raise ValueError(f"{key.lower()!r} is set twice")
             if key.lower() not in cls.model_fields:
                 nearest = _nearest(key.lower(), [*cls.model_fields])
                 raise ValueError(f"unknown key {key!r}; did you mean {nearest!r}?")
@@ -121,7 +133,7 @@ def _setting(default: object, description: str, **limits: Any) -> Any:
 class Account(Section):
     """A CalDAV account. With neither password key, the password comes from the keyring."""
 
-    url: str = Field(description="The server's address.", pattern=r"(?i)^https?://\S+$")
+    url: Annotated[str, AfterValidator(_server_url)] = Field(description="The server's address.")
     username: str = Field(description="The login name.")
     password_command: Command = _setting([], "A command that prints the password.")
     password_file: UserPath | None = _setting(None, "A file that holds the password.")
@@ -261,7 +273,5 @@ def parse_settings(text: str) -> Settings:
         # Without the input that pydantic quotes: it could be a password.
         first = error.errors()[0]
         message = first["msg"].removeprefix("Value error, ")
-        if first["type"] == "string_pattern_mismatch":
-            message = 'write the whole address, like "https://cloud.example.org"'
         where = ".".join(map(str, first["loc"]))
         raise ConfigError(f"{where}: {message}" if where else message) from None

@@ -5,6 +5,7 @@ from pliantd.cli.requests import find_request
 from pliantd.cli.terminal import json_option, print_json, say
 from pliantd.daemon.home import Home
 from pliantd.errors import PliantError
+from pliantd.model import Option
 
 
 @click.command()
@@ -40,6 +41,8 @@ def command(home: Home, words: tuple[str, ...], at: str | None, as_json: bool) -
             ranks = ", ".join(map(str, sorted(standing))) or "none"
             raise PliantError(f"there is no candidate {rank}; those on offer: {ranks}")
         span = parse_moment(at, now, zone, seen.entry.span.length) if at else None
+        if span and turn.clashes(Option(span.start, span.end)):
+            raise PliantError("that time clashes with your calendar; `pliantd busy` shows where")
         data = revise(seen.resource.data, Fields(status="CONFIRMED", span=span), zone=zone, now=now)
         cycle.apply([Replace(seen.resource, data)], token)
         notice = cycle.run().notice_for(token)

@@ -1,3 +1,5 @@
+"""Desks that are set up and synced once."""
+
 from datetime import UTC, datetime
 
 import pytest

@@ -1,0 +1,211 @@
+"""pliantd beside `vdirsyncer sync && khal list`, on one Cyrus, as processes.
+
+python -m benchmarks.daemon [EVENTS ...]
+"""
+
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import psutil
+
+from tests.servers import processes
+from tests.servers.app import CalendarApp, event
+
+SIZES = (1_000, 10_000, 100_000)
+PEER_SITS_OUT_ABOVE = 10_000
+BIN = Path(sys.executable).parent
+INBOX, SUGGESTIONS = "Meeting requests", "Suggestions"
+TODAY = datetime.now(UTC).date()
+HEAD = """BEGIN:VCALENDAR
+VERSION:2.0
+PRODID:-//benchmark//EN
+BEGIN:VTIMEZONE
+TZID:Europe/Berlin
+BEGIN:DAYLIGHT
+TZOFFSETFROM:+0100
+TZOFFSETTO:+0200
+DTSTART:19700329T020000
+RRULE:FREQ=YEARLY;BYMONTH=3;BYDAY=-1SU
+END:DAYLIGHT
+BEGIN:STANDARD
+TZOFFSETFROM:+0200
+TZOFFSETTO:+0100
+DTSTART:19701025T030000
+RRULE:FREQ=YEARLY;BYMONTH=10;BYDAY=-1SU
+END:STANDARD
+END:VTIMEZONE
+"""
+RULES = ("WEEKLY;COUNT=20", "WEEKLY;INTERVAL=2;COUNT=26", "DAILY;COUNT=10", "YEARLY")
+TOPICS = ("Review", "1:1", "Interview", "Call", "Planning", "Lunch", "Demo", "Sync")
+
+
+def meeting(number, dice):
+    """One of ten years of meetings up to next month, 3% of which are series."""
+    day = TODAY + timedelta(days=30 - dice.randrange(3650))
+    start = f"{day:%Y%m%d}T{dice.randrange(6, 22):02}{dice.choice(('00', '30'))}00"
+    rule = f"RRULE:FREQ={dice.choice(RULES)}\n" if number % 33 == 0 else ""
+    made = f"{min(day, TODAY) - timedelta(days=dice.randrange(1, 20)):%Y%m%d}T060000Z"
+    return (
+        f"BEGIN:VEVENT\nUID:e{number}\nDTSTAMP:{made}\nCREATED:{made}\n{rule}"
+        f"SUMMARY:{dice.choice(TOPICS)} {number}\nDESCRIPTION:Agenda\\, notes\\nand links\n"
+        f"DTSTART;TZID=Europe/Berlin:{start}\nDURATION:PT30M\nEND:VEVENT\n"
+    )
+
+
+def load(app, numbers, dice):
+    """Cyrus splits a posted calendar into items, each with the VTIMEZONE."""
+    for first in range(0, len(numbers), 500):
+        events = "".join(meeting(number, dice) for number in numbers[first : first + 500])
+        body = f"{HEAD}{events}END:VCALENDAR\n".replace("\n", "\r\n")
+        headers = {"Content-Type": "text/calendar"}
+        app.http.post(app.url("Personal"), content=body, headers=headers).raise_for_status()
+
+
+def seconds(*command, **options):
+    began = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True, **options)
+    return time.perf_counter() - began
+
+
+def median_seconds(*command, **options):
+    return statistics.median(seconds(*command, **options) for _ in range(3))
+
+
+def peer(url, app, folder):
+    (folder / "vdirsyncer").write_text(
+        f'[general]\nstatus_path = "{folder}/status"\n'
+        '[pair p]\na = "local"\nb = "remote"\ncollections = null\n'
+        f'[storage local]\ntype = "filesystem"\npath = "{folder}/vdir"\nfileext = ".ics"\n'
+        f'[storage remote]\ntype = "caldav"\nurl = "{url}"\n'
+        f'username = "{app.username}"\npassword = "{app.password}"\n'
+    )
+    (folder / "khal").write_text(
+        f"[calendars]\n[[main]]\npath = {folder}/vdir\n[sqlite]\npath = {folder}/khal.db\n"
+        "[locale]\nlocal_timezone = Europe/Berlin\ndefault_timezone = Europe/Berlin\n"
+    )
+    (folder / "vdir").mkdir()
+    vdirsyncer = BIN / "vdirsyncer", "-c", folder / "vdirsyncer"
+    seconds(*vdirsyncer, "discover")
+
+    def pair():
+        listing = BIN / "khal", "-c", folder / "khal", "list", "today", "14d"
+        return seconds(*vdirsyncer, "sync") + seconds(*listing)
+
+    cold = pair()
+    return {"peer, cold": cold, "peer, no change": statistics.median(pair() for _ in range(3))}
+
+
+def add_request(app, title):
+    app.put(INBOX, event(title, TODAY, None, "DESCRIPTION:when: 30m in the next 14 days"))
+
+
+def wait_for(app, calendar, count):
+    deadline = time.monotonic() + 120
+    while len(app.urls(calendar)) != count:
+        assert time.monotonic() < deadline, f"{calendar} never held {count} events"
+        time.sleep(0.02)
+
+
+def pick(app):
+    app.move(app.urls(SUGGESTIONS)[0], "Personal")
+    wait_for(app, SUGGESTIONS, 0)
+    wait_for(app, INBOX, 0)
+
+
+@contextmanager
+def running(pliantd):
+    with subprocess.Popen([*pliantd, "run"], stderr=subprocess.DEVNULL) as daemon:
+        try:
+            yield psutil.Process(daemon.pid)
+        finally:
+            daemon.terminate()
+
+
+def disk_stamps(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.iterdir()}
+
+
+def as_daemon(app, pliantd, state):
+    dice, waits, work = random.Random(0), [], []
+    with running(pliantd) as daemon:
+        pick(app)
+        for number in range(7):
+            time.sleep(2 + dice.random())  # so that requests fall anywhere between two polls
+            cpu, began = sum(daemon.cpu_times()[:2]), time.perf_counter()
+            add_request(app, f"Request {number}")
+            wait_for(app, SUGGESTIONS, 5)
+            waits.append(time.perf_counter() - began)
+            work.append(sum(daemon.cpu_times()[:2]) - cpu)
+            pick(app)
+        time.sleep(4)
+        cpu, stamps = sum(daemon.cpu_times()[:2]), disk_stamps(state)
+        time.sleep(polls := 20)
+        return {
+            "request to candidates": statistics.median(waits),
+            "  of which daemon CPU": statistics.median(work),
+            "idle poll, CPU ms": (sum(daemon.cpu_times()[:2]) - cpu) * 1000 / polls,
+            "idle poll, files written": len(disk_stamps(state).items() - stamps.items()),
+            "idle memory, MB": daemon.memory_info().rss / 1e6,
+        }
+
+
+def as_commands(pliantd):
+    figures = {"request": seconds(*pliantd, "request", "Review", "30m")}
+    quick = (
+        "--help",
+        "status",
+        "run --once",
+        "suggest 30m",
+        "explain",
+        "busy",
+        "profile",
+        "export",
+    )
+    for command in quick:
+        figures[command] = median_seconds(*pliantd, *command.split())
+    return figures | {"pick": seconds(*pliantd, "pick", "1")}
+
+
+def measure(url, app, size):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        figures = peer(app.url("Personal"), app, folder) if size <= PEER_SITS_OUT_ABOVE else {}
+        (folder / "password").write_text(app.password)
+        (folder / "config.toml").write_text(
+            f'timezone = "Europe/Berlin"\n[accounts.a]\nurl = "{url}"\nusername = "alice"\n'
+            f'password_file = "{folder}/password"\n'
+            f'[daemon]\npoll = "1s"\nstate_dir = "{folder}/state"\n'
+        )
+        pliantd = BIN / "pliantd", "--config", folder / "config.toml"
+        add_request(app, "First request")
+        figures["first run --once"] = seconds(*pliantd, "run", "--once")
+        wait_for(app, SUGGESTIONS, 5)
+        return figures | as_daemon(app, pliantd, folder / "state") | as_commands(pliantd)
+
+
+def main(sizes):
+    print(f"Seconds unless stated, on {os.cpu_count()} cores")
+    with processes.scripted("cyrus") as (url, _):
+        app = CalendarApp(url, "alice", "alice-pw", "alice@example.test")
+        app.rename_calendar(*app.calendars().values(), "Personal")
+        for calendar in (INBOX, SUGGESTIONS):
+            app.make_calendar(calendar)
+        dice, loaded = random.Random(1), 0
+        for size in sorted(sizes):
+            print(f"\n{size:,} events", flush=True)
+            load(app, range(loaded, size), dice)
+            loaded = size
+            for label, value in measure(url, app, size).items():
+                print(f"  {label:26}{value:8.2f}", flush=True)
+
+
+if __name__ == "__main__":
+    main([int(size) for size in sys.argv[1:]] or SIZES)
