@@ -22,7 +22,7 @@ def command(home: Home, file: BinaryIO) -> None:
     try:
         export = read_export(file.read(MOST_BYTES + 1))
     except ExchangeError as error:
-        raise ExchangeError(f"nothing was imported from {file.name}: {error}") from None
+        raise ExchangeError(f"nothing was imported: {error}") from None
     with open_store(home) as store:
         newest = {choice.key: choice for choice in store.choices()}
         known = set(newest.values())

@@ -1,6 +1,7 @@
 """The profile in a terminal."""
 
-from rich.padding import Padding
+from textwrap import wrap
+
 from rich.text import Text
 
 from pliantd.cli.terminal import console, printable
@@ -15,25 +16,28 @@ _STEPS = (("·", "#c2571a"), ("░", "#d9925f"), ("▒", "#8a94a0"), ("▓", "#3
 def show(report: Report) -> None:
     out = console()
 
-    def section(heading: str, lines: list[str]) -> None:
-        if lines:
+    def section(heading: str, items: list[tuple[str, str]]) -> None:
+        if items:
             out.print(Text(f"\n{heading}", "bold"))
-            for line in lines:
-                out.print(Padding(printable(line), (0, 0, 0, 2), expand=False))
+        for item in items:
+            for text, indent, style in zip(item, ("  ", "    "), ("", "dim"), strict=True):
+                for line in wrap(
+                    printable(text), out.width - 1, initial_indent=indent, subsequent_indent=indent
+                ):
+                    out.print(Text(line, style))
 
     out.print(Text("When you like to meet", "bold"))
     out.print(f"{report.basis}\n")
     for row in _heat_map(report, out.width):
         out.print(row, no_wrap=True, overflow="crop")
     for heading, tastes in (("You like", report.likes), ("You avoid", report.dislikes)):
-        section(heading, [f"{taste.heading}. {taste.evidence}" for taste in tastes])
+        section(heading, [(taste.heading, taste.evidence) for taste in tastes])
     if not (report.likes or report.dislikes):
-        section("Likes and dislikes", ["None stands out yet. A few more picks will tell."])
-    section("What you told me", [f"{each.stated} {each.evidence}" for each in report.stated])
-    section(
-        "With no room, I give up first", [", then ".join(report.gives_up)] * bool(report.gives_up)
-    )
-    section("How I am doing", [track_record(report.choices)])
+        section("Likes and dislikes", [("Nothing stands out yet.", "")])
+    section("What you told me", [(each.stated, each.evidence) for each in report.stated])
+    if report.gives_up:
+        section("With no room, I give up first", [(", then ".join(report.gives_up), "")])
+    section("How I am doing", [(track_record(report.choices), "")])
 
 
 def _heat_map(report: Report, columns: int) -> list[Text]:

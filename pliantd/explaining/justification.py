@@ -139,6 +139,8 @@ class Justifier:
         held = [record.traits[i] for i in np.flatnonzero(record.holds[:, at])]
         standing = {trait.topic: trait.clause for trait in reversed(held)} | _STANDING
         reasons = sorted(analysis.reasons(at), key=lambda reason: reason.clarity)
+        texts = {topic: clause.format_map(details) for topic, clause in standing.items()}
+        texts[Topic.STATED] = sentences.standing_with(*analysis.obedience(at))
         grounds = {reason.topic: sentences.grounds(reason) for reason in reasons}
         amounts, parts = (
             analysis.amounts[at].round(3).tolist(),
@@ -148,7 +150,7 @@ class Justifier:
             name_of(topic): {
                 "amount": amounts[topic],
                 "by_source": {name_of(s): parts[topic][s] for s in Source if parts[topic][s]},
-                "standing": standing.get(topic, "").format_map(details),
+                "standing": texts.get(topic, ""),
                 "grounds": grounds.get(topic, ""),
             }
             for topic in sorted(Topic, key=lambda topic: -amounts[topic])

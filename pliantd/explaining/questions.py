@@ -29,8 +29,9 @@ _SUBJECTS = {
     name_of(Topic.STATED): "your likes and dislikes",
     name_of(Topic.WISH): "what you wished for",
 }
+_TOLD = "that comes from what you told me"
 _ORIGINS = {
-    name_of(Source.STATED): "that comes from what you told me",
+    name_of(Source.STATED): _TOLD,
     name_of(Source.PICKS): "I learned that from your picks",
     name_of(Source.CALENDAR): "I read that from your calendar",
     name_of(Source.DEFAULT): "that is my default, not something that you showed me",
@@ -117,7 +118,7 @@ def _origin(by_source: dict[str, float], sign: int) -> str:
 def _point(it: Contender, topic: str, sign: int) -> str:
     part = it.on(topic)
     what = f"{_SUBJECTS[topic]}: it {part['standing']}" if part["standing"] else _SUBJECTS[topic]
-    return f"{sentence(what)} {sentence(part['grounds'] or _origin(part['by_source'], sign))}"
+    return _with_grounds(what, topic, part["grounds"], _origin(part["by_source"], sign))
 
 
 def _decisive(upper: Contender, lower: Contender) -> str:
@@ -151,4 +152,10 @@ def _contrast(ahead: Contender, behind: Contender, topic: str) -> str:
     if less["amount"] <= 0:  # else the same grounds could speak for both
         grounds = more["grounds"]
     sources = {s: more["by_source"].get(s, 0) - less["by_source"].get(s, 0) for s in _ORIGINS}
-    return f"{sentence(what)} {sentence(grounds or _origin(sources, 1))}"
+    return _with_grounds(what, topic, grounds, _origin(sources, 1))
+
+
+def _with_grounds(what: str, topic: str, grounds: str, origin: str) -> str:
+    if topic in (name_of(Topic.STATED), name_of(Topic.WISH)) and origin == _TOLD:
+        return sentence(what)
+    return f"{sentence(what)} {sentence(grounds or origin)}"

@@ -59,7 +59,7 @@ class Analysis:
         statements: Sequence[Statement],
         zone: ZoneInfo,
     ) -> None:
-        self.ranking, self.rows, self.record, self._zone = ranking, rows, record, zone
+        self.ranking, self.rows, self.record = ranking, rows, record
         self.statements = statements
         self.free = free = _free_count(ranking)
         self.split = Split.of(ranking.profile)
@@ -72,7 +72,9 @@ class Analysis:
         # source: else "it is on a Friday" could be said of the least bad of several Fridays.
         centred = self.parts - self.parts.mean(axis=0)
         self._favoured = np.einsum("tr,rst->ts", record.holds, centred[:, :, record.topics]) > 1e-9
-        self.verdicts = [each.verdict(self.leads, self.split) for each in statements]
+        slots = [ranking.options[row] for row in rows[: record.named]]
+        self._met = {each: each.met_by(slots, zone) for each in statements if slots}
+        self._verdicts = {each: each.verdict(self.leads, self.split) for each in statements}
 
     def largest(self, at: int) -> list[Topic]:
         amounts = self.amounts[at]
@@ -90,13 +92,21 @@ class Analysis:
         ).tolist()
         return indices
 
+    def obedience(self, at: int) -> tuple[list[Statement], list[Statement]]:
+        """What was stated that this option follows more than most free slots do, and less."""
+        leans = [(each, self.leads[at] @ each.direction) for each in self.statements]
+        more = [each for each, lean in leans if lean > 1e-9 and self._meets(at, each)]
+        less = [
+            each
+            for each, lean in leans
+            if lean < -1e-9 and not (each.advice.times and self._meets(at, each))
+        ]
+        return more, less
+
     def overruled(self, at: int) -> list[tuple[Statement, Source]]:
         """What was stated and this option does not follow, with the evidence against it."""
-        return [
-            (each, source)
-            for each, (lean, source) in zip(self.statements, self.verdicts, strict=True)
-            if lean < 0 and self.leads[at] @ each.direction < -1e-9
-        ]
+        against = [(each, source) for each, (lean, source) in self._verdicts.items() if lean < 0]
+        return [pair for pair in against if pair[0] in self.obedience(at)[1]]
 
     def _about(self, at: int, topic: Topic) -> Iterator[Reason]:
         amount, parts = float(self.amounts[at, topic]), self.parts[at, :, topic]
@@ -129,6 +139,10 @@ class Analysis:
             for each in self.statements
             if lead @ each.direction > 1e-9
             and (gain := gains[each.direction != 0].sum()) > 0
-            and each.met_by([self.ranking.options[self.rows[at]]], self._zone)[0]
+            and self._meets(at, each)
         ]
         return max(followed, key=lambda pair: pair[0])[1] if followed else None
+
+    def _meets(self, at: int, statement: Statement) -> bool:
+        """The 2005 features only come near a stated time, so the time itself is asked."""
+        return bool(self._met[statement][at])

@@ -97,6 +97,7 @@ class Record:
         named: int,
     ) -> None:
         """The first `named` slots get a trait for their exact start."""
+        self.named = named
         groups = [[Setting(slots, situation.calendar, situation.now)], *past.settings(situation)]
         self.facts = Facts.of([setting for group in groups for setting in group], zone, week)
         self.traits = traits_for(self.facts.start[:named].tolist())

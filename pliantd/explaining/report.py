@@ -1,23 +1,26 @@
-"""What was learned, read off by ranking made-up weeks: a heat map, and tastes in words."""
+"""What was learned, read off by ranking a blank week and past ones: a heat map, and tastes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from pliantd.errors import WishError
 from pliantd.explaining.explainer import Explainer
-from pliantd.explaining.reasons import Analysis
-from pliantd.explaining.record import Past
-from pliantd.explaining.tastes import Taste, Verdict, tastes, verdicts
+from pliantd.explaining.reasons import Analysis, sample_rows
+from pliantd.explaining.record import Past, Record
+from pliantd.explaining.tastes import Taste, Trial, Verdict, tastes, verdicts
 from pliantd.explaining.topics import Source, Topic
 from pliantd.learning.learner import Profile, Situation
 from pliantd.learning.ranking import rank
 from pliantd.learning.timeline import DAY, HOUR, WEEK, Ints, minute_of, rows_of
 from pliantd.learning.tradeoffs import Tradeoffs
 from pliantd.learning.working_week import WorkingWeek
-from pliantd.model import Choice, Criterion, Event, Option, Request
+from pliantd.model import Choice, Criterion, Option, Request
+from pliantd.scheduling import Scheduler
 from pliantd.scheduling.wording import listing
 
 CELL = 30  # minutes
@@ -25,7 +28,7 @@ _LAST_CHOICES, _LAST_MEETINGS = 20, 100
 # The topics that a place in the week settles, whatever else is in the calendar.
 _MAPPED = [Topic.TIME_OF_DAY, Topic.WEEKDAY, Topic.PART_OF_WEEK, Topic.LUNCH, Topic.STATED]
 _FULL_COLOUR = 0.75  # in margins; weaker tastes stay pale
-_TRIAL_WEEKS = 6  # calendars to try, each of two weeks
+_PAST_WEEKS = 8
 _NIGHTS = np.array([(day * DAY - 7 * HOUR, day * DAY + 9 * HOUR) for day in range(8)])
 _LOSSES: dict[Criterion, str] = {
     "overlap": "a clash-free time",
@@ -35,6 +38,7 @@ _LOSSES: dict[Criterion, str] = {
     "others": "what suits the others",
     "location": "the first choice of place",
 }
+_Decision = tuple[list[Option], list[Option], Situation]  # what was free, and what was shown
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,61 +67,79 @@ class Report:
 def make_report(
     explainer: Explainer, profile: Profile, tradeoffs: Tradeoffs, past: Past, now: datetime
 ) -> Report:
-    zone, week = explainer.settings.timezone, replace(explainer.week(now), step=CELL)
+    zone, week = explainer.settings.timezone, explainer.week(now)
     past = replace(past, last_choices=_LAST_CHOICES, last_meetings=_LAST_MEETINGS)
-    today = minute_of(now, zone)
 
-    def analyse(busy: Ints, first: int, days: int) -> Analysis:
-        # Marked as booked, so that no habit is read from them.
-        calendar = [Event(_moment(a, zone), _moment(b, zone), booked=True) for a, b in busy]
-        slots = _free_slots(week, busy, first, days)
-        options = [Option(_moment(a, zone), _moment(b, zone)) for a, b in slots]
-        ranking = rank(options, Situation(Request("", now), calendar, now), profile, tradeoffs)
-        return explainer.analyse(ranking, np.arange(len(options)), past)
+    def trial(free: Sequence[Option], shown: Sequence[Option], situation: Situation) -> Trial:
+        ranking, nothing = rank(free, situation, profile, tradeoffs), Past((), ())
+        analysis = explainer.analyse(ranking, sample_rows(ranking, []), nothing)
+        offered = Record(shown, situation, nothing, zone, week, 0) if shown else analysis.record
+        # A trait that was all that was on offer shows less of the user than of the assistant.
+        return Trial(analysis, (analysis.record.chance + offered.chance) / 2)
 
-    tomorrow, rng = (today // DAY + 1) * DAY, np.random.default_rng(0)
-    empty = analyse(np.zeros((0, 2), np.int64), tomorrow, 7)
-    trials = [analyse(_meetings(week, tomorrow, rng), tomorrow, 14) for _ in range(_TRIAL_WEEKS)]
-    found = tastes(trials)
-    importance = tradeoffs.importance
+    trials = {
+        Source.PICKS: [
+            trial(*each) for each in _choices_again(Scheduler(explainer.settings), past)
+        ],
+        Source.CALENDAR: [trial(*each) for each in _past_weeks(week, past, zone, now)],
+    }
+    ranking = rank(
+        _blank_week(week, zone, now), Situation(Request("", now), (), now), profile, tradeoffs
+    )
+    blank = explainer.analyse(ranking, np.arange(len(ranking.options)), past)
+    found = tastes(blank.record, trials)
+    importance = tradeoffs.importance if tradeoffs.picks else {}
     return Report(
         made_at=now,
         zone=zone,
-        basis=_basis(empty, past),
-        heat=_heat(empty, zone),
+        basis=_basis(blank, past),
+        heat=_heat(blank, zone),
         likes=[taste for taste in found if taste.strength > 0],
         dislikes=[taste for taste in found if taste.strength < 0],
-        stated=verdicts(trials[0], past, zone),
-        gives_up=[
-            _LOSSES[c] for c in sorted(importance, key=importance.__getitem__) if tradeoffs.picks
-        ],
+        stated=verdicts(blank, [*trials[Source.PICKS], *trials[Source.CALENDAR]], past, zone),
+        gives_up=[_LOSSES[each] for each in sorted(importance, key=importance.__getitem__)],
         choices=tuple(past.choices),
     )
 
 
+def _choices_again(scheduler: Scheduler, past: Past) -> Iterator[_Decision]:
+    """All that could have been picked. A morning says nothing if the wish was for a morning."""
+    for choice in past.choices[-past.last_choices :]:
+        now, request = choice.proposed_at, replace(choice.request, people=(), places=())
+        with suppress(WishError):  # the rules may have changed since
+            problem = scheduler.understand(request)
+            free = scheduler.exact(problem, calendar=choice.calendar, availability={}, now=now)
+            shown = [choice.picked, *choice.rejected] if choice.shown_rank else []
+            yield free or [choice.picked], shown, Situation(choice.request, choice.calendar, now)
+
+
+def _past_weeks(
+    week: WorkingWeek, past: Past, zone: ZoneInfo, now: datetime
+) -> Iterator[_Decision]:
+    """Where else a meeting could have gone, in the last weeks that had any."""
+    rows = rows_of(past.history, zone)
+    mondays = np.unique(rows[rows[:, 0] < minute_of(now, zone), 0] // WEEK * WEEK)
+    for number, monday in enumerate(mondays[-_PAST_WEEKS:].tolist()):
+        if len(slots := week.free_slots(monday, CELL * (1 + number % 2), rows)):
+            then = _moment(monday, zone)
+            yield _options(slots, zone), [], Situation(Request("", then), past.history, then)
+
+
+def _blank_week(week: WorkingWeek, zone: ZoneInfo, now: datetime) -> list[Option]:
+    """Each half hour of next week's working time, or of office hours if the rules leave none."""
+    monday, free = (minute_of(now, zone) // WEEK + 1) * WEEK, np.zeros((0, 2), np.int64)
+    weeks = (replace(week, step=CELL, closed=closed) for closed in (week.closed, _NIGHTS))
+    return _options(
+        next(filter(len, (each.free_slots(monday, CELL, free) for each in weeks))), zone
+    )
+
+
+def _options(slots: Ints, zone: ZoneInfo) -> list[Option]:
+    return [Option(_moment(start, zone), _moment(end, zone)) for start, end in slots.tolist()]
+
+
 def _moment(minute: int, zone: ZoneInfo) -> datetime:
-    return datetime(1, 1, 1, tzinfo=zone) + timedelta(minutes=int(minute))
-
-
-def _free_slots(week: WorkingWeek, busy: Ints, first: int, days: int) -> Ints:
-    """Half hours within working hours; if the rules leave none, any of the working day."""
-    until = first + days * DAY
-    mondays = range(first // WEEK * WEEK, until, WEEK)
-    slots = np.vstack([week.free_slots(monday, CELL, busy) for monday in mondays])
-    slots = slots[(slots[:, 0] >= first) & (slots[:, 0] < until)]
-    return slots if len(slots) else _free_slots(replace(week, closed=_NIGHTS), busy, first, days)
-
-
-def _meetings(week: WorkingWeek, first: int, rng: np.random.Generator) -> Ints:
-    """Two weeks with empty, light and full days."""
-
-    def of_day(midnight: int) -> Iterator[tuple[int, int]]:
-        opening, closing = week.days[midnight // DAY % 7] // CELL
-        for cell in rng.integers(opening, max(closing, opening + 1), rng.choice([0, 1, 2, 3, 5])):
-            yield midnight + cell * CELL, midnight + (cell + rng.integers(1, 4)) * CELL
-
-    days = range(first, first + 2 * WEEK, DAY)
-    return np.array([row for midnight in days for row in of_day(midnight)]).reshape(-1, 2)
+    return datetime(1, 1, 1, tzinfo=zone) + timedelta(minutes=minute)
 
 
 def _heat(analysis: Analysis, zone: ZoneInfo) -> dict[tuple[int, int], float]:

@@ -49,9 +49,18 @@ def merit(reason: Reason, particulars: Particulars) -> str:
     if reason.trait:
         return reason.trait.clause.format_map(particulars)
     if reason.statement:
-        verb = "suits your liking for" if reason.statement.liked else "respects your dislike of"
-        return f"{verb} {reason.statement.quoted}"
+        return standing_with([reason.statement], [])
     return "is close to what you wished for"
+
+
+def standing_with(followed: Sequence[Statement], missed: Sequence[Statement]) -> str:
+    """Such as 'respects your dislike of "friday"'."""
+
+    def named(statement: Statement) -> str:
+        return f"your {'liking for' if statement.liked else 'dislike of'} {statement.quoted}"
+
+    sides = (("respects", followed), ("goes against", missed))
+    return " but ".join(f"{verb} {listing([*map(named, side)])}" for verb, side in sides if side)
 
 
 def recommending(reasons: Sequence[Reason], particulars: Particulars) -> str:

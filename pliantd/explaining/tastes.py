@@ -1,27 +1,30 @@
 """Likes and dislikes in words. Each is both in the model and borne out by a count."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from pliantd.explaining.reasons import Analysis
-from pliantd.explaining.record import Count, Past
+from pliantd.explaining.record import Count, Past, Record
 from pliantd.explaining.sentences import counted, sentence
 from pliantd.explaining.stated import Statement
 from pliantd.explaining.topics import Source, Topic
+from pliantd.learning.learner import Flags, Floats
 from pliantd.model import Span
 
 _MOST = 4  # likes, and dislikes
-_WEAKEST = 0.04  # the spread of scores that a taste must cause, in margins
-_OF_STRONGEST = 0.2
-_SURPRISE = 1.6  # standard deviations between a count and chance
+_WEAKEST = 0.03  # the spread of scores that a taste must cause, in margins
+# Standard deviations between a count and chance. Of so many traits, a few reach the first by luck.
+_LIKELY, _SURE = 1.2, 2.5
+_VOICE = {Source.PICKS: 1.0, Source.CALENDAR: 0.5}  # a calendar is partly the doing of others
 _SAME = 0.6  # the correlation at which two traits say one thing
 _VERDICTS = {1: "borne out", -1: "contradicted", 0: "open"}
 # A taste for mornings is also learned for each weekday's morning, and so on.
 _ALSO_IN = {
-    Topic.TIME_OF_DAY: [Topic.PART_OF_WEEK, Topic.STATED],
+    Topic.TIME_OF_DAY: [Topic.PART_OF_WEEK, Topic.KIND_OF_MEETING, Topic.STATED],
     Topic.WEEKDAY: [Topic.PART_OF_WEEK, Topic.STATED],
 }
 
@@ -30,11 +33,12 @@ _ALSO_IN = {
 class Taste:
     words: str
     strength: float  # against the strongest, from -1 to 1
+    sure: bool  # else chance could still explain it
     evidence: str
 
     @property
     def heading(self) -> str:
-        return sentence(self.words).removesuffix(".")
+        return sentence(self.words if self.sure else f"perhaps {self.words}").removesuffix(".")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,58 +48,93 @@ class Verdict:
     evidence: str
 
 
-def tastes(trials: Sequence[Analysis]) -> list[Taste]:
-    """The strongest first. All trials have the same traits and counts, and differ in calendar."""
-    record = trials[0].record
-    holds = np.hstack([trial.record.holds for trial in trials])
-    parts = np.vstack([trial.parts for trial in trials])
-    chance, spread = holds.mean(axis=1), holds.std(axis=1)
-    standard = (holds - chance[:, None]) / np.maximum(spread, 1e-9)[:, None]
-    by_topic = np.einsum("tr,rsp->tsp", standard, parts) / len(parts)
-    found: list[tuple[float, int, Count]] = []
-    for index, trait in enumerate(record.traits):
-        by_source = by_topic[index][:, [trait.topic, *_ALSO_IN.get(trait.topic, [])]].sum(axis=1)
-        effect = float(by_source.sum())
-        counts = [
-            replace(record.count(index, source), chance=chance[index])
-            for source in (Source.PICKS, Source.CALENDAR)
-            if by_source[source] * effect > 0
-        ]
-        telling = [count for count in counts if count.surprise * np.sign(effect) >= _SURPRISE]
-        if telling and abs(effect) >= _WEAKEST and trait.topic != Topic.KIND_OF_MEETING:
-            found.append((effect, index, telling[0]))
+class Trial(NamedTuple):
+    """The free slots from which a pick or some meetings were chosen."""
+
+    analysis: Analysis
+    chance: Floats  # of each trait, for someone who does not care about it
+
+
+class _Finding(NamedTuple):
+    at: int  # among the traits
+    weight: float  # the effect on scores, times how hard chance finds it to explain the count
+    tally: Count
+
+
+def tastes(record: Record, trials: Mapping[Source, Sequence[Trial]]) -> list[Taste]:
+    """The strongest first, and no two that say the same."""
+    found = [each for source in trials for each in _borne_out(record, source, trials[source])]
+    if not found:
+        return []
+    holds = [trial.analysis.record.holds for each in trials.values() for trial in each]
+    standard = _standardised(np.hstack(holds))
+
+    def repeats(one: _Finding, other: _Finding) -> bool:
+        alike = abs(np.mean(standard[one.at] * standard[other.at])) >= _SAME
+        return bool(alike and record.topics[one.at] == record.topics[other.at])
+
     # Of a like and the dislike that mirrors it, the like is kept.
-    found.sort(key=lambda each: (-round(abs(each[0]), 6), each[0] < 0))
-    kept: list[tuple[float, int, Count]] = []
-    for effect, index, count in found:
-        alike = (abs(standard[index] @ standard[other]) / len(parts) for _, other, _ in kept)
-        room = sum(other * effect > 0 for other, _, _ in kept) < _MOST
-        strong = abs(effect) >= _OF_STRONGEST * abs(found[0][0])
-        if room and strong and max(alike, default=0) < _SAME:
-            kept.append((effect, index, count))
+    found.sort(key=lambda each: (-round(abs(each.weight), 6), each.weight < 0))
+    kept: list[_Finding] = []
+    for each in found:
+        room = sum(other.weight * each.weight > 0 for other in kept) < _MOST
+        if room and not any(repeats(each, other) for other in kept):
+            kept.append(each)
     return [
         Taste(
-            record.traits[index].many,
-            round(effect / abs(found[0][0]), 2),
-            sentence(counted(record.traits[index], count)),
+            words=record.traits[at].many,
+            strength=round(weight / abs(found[0].weight), 3),
+            sure=abs(count.surprise) >= _SURE,
+            evidence=sentence(counted(record.traits[at], count)),
         )
-        for effect, index, count in kept
+        for at, weight, count in kept
     ]
 
 
-def verdicts(analysis: Analysis, past: Past, zone: ZoneInfo) -> list[Verdict]:
+def _borne_out(record: Record, source: Source, trials: Sequence[Trial]) -> Iterator[_Finding]:
+    """The traits that move the score, thanks to that source, and the way that its count leans."""
+    if not trials:
+        return
+    chance = np.mean([trial.chance for trial in trials], axis=0).tolist()
+    effects = np.mean([_effects(trial.analysis) for trial in trials], axis=0)
+    for index, trait in enumerate(record.traits):
+        by_source = effects[index][:, [trait.topic, *_ALSO_IN.get(trait.topic, [])]].sum(axis=1)
+        effect = float(by_source.sum())
+        count = replace(record.count(index, source), chance=chance[index])
+        agrees = by_source[source] * effect > 0 and count.surprise * np.sign(effect) >= _LIKELY
+        if agrees and abs(effect) >= _WEAKEST and trait.topic != Topic.KIND_OF_MEETING:
+            yield _Finding(index, effect * abs(count.surprise) * _VOICE[source], count)
+
+
+def _effects(analysis: Analysis) -> Floats:
+    """The spread of scores that goes with each trait, by source and topic."""
+    spread = np.tensordot(_standardised(analysis.record.holds), analysis.parts, 1)
+    return spread / len(analysis.parts)
+
+
+def _standardised(holds: Flags) -> Floats:
+    centred = holds - holds.mean(axis=1, keepdims=True)
+    scaled: Floats = centred / np.maximum(centred.std(axis=1, keepdims=True), 1e-9)
+    return scaled
+
+
+def verdicts(
+    analysis: Analysis, trials: Sequence[Trial], past: Past, zone: ZoneInfo
+) -> list[Verdict]:
     """What was stated, against what was learned."""
     picks = [choice.picked for choice in past.choices[-past.last_choices :]]
     found = []
-    for statement, (lean, source) in zip(analysis.statements, analysis.verdicts, strict=True):
+    leads = np.vstack([each.analysis.leads for each in trials] or [analysis.leads])
+    for statement in analysis.statements:
+        lean, source = statement.verdict(leads, analysis.split)
         count = _following(statement, picks, analysis.ranking.options, zone)
-        if not lean and count.surprise >= _SURPRISE:
+        if not lean and count.surprise >= _LIKELY:
             lean, source = 1, Source.PICKS  # picks that agree give the learner nothing to correct
         who = "Your picks" if source == Source.PICKS else "The meetings in your calendar"
         words = {
             1: f"{who} agree.",
             -1: f"{who} say otherwise.",
-            0: "Nothing shows it either way yet.",
+            0: "Nothing speaks clearly for or against it yet.",
         }
         tally = (
             f" {count.hits} of your last {count.of} choices followed it." if count.of > 1 else ""

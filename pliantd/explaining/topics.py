@@ -91,11 +91,8 @@ class Split:
     @classmethod
     def of(cls, profile: Profile) -> Self:
         topics, is_habit = _memberships(profile.features)
-        usual, kept = (
-            np.array([getattr(f, "mean", 0.0) for f in profile.features]),
-            1 - profile.alpha,
-        )
-        before_picks = usual if profile.pairs.keys else profile.learned
+        usual, before_picks, kept = profile.usual, profile.before_picks, 1 - profile.alpha
+        assert usual is not None and before_picks is not None
         # Before any evidence, a weight on something stated is there because it was stated. A habit
         # has a built-in weight too, but all that it weighs is read from the calendar.
         origin = np.where(is_habit, Source.CALENDAR, Source.DEFAULT)

@@ -84,12 +84,20 @@ def _in_half(day: int, half: int) -> Trait:
     )
 
 
-def _over_lunch(facts: Facts) -> Flags:
-    return (facts.start < 13 * HOUR) & (facts.end > 12 * HOUR)
+def _over(facts: Facts, first: int, until: int) -> Flags:
+    return (facts.start < until * HOUR) & (facts.end > first * HOUR)
 
 
-def _near_lunch(facts: Facts) -> Flags:
-    return (facts.start < 14 * HOUR) & (facts.end > 12 * HOUR)
+def _clear_of(first: int, until: int, clause: str) -> Trait:
+    hours = f"clear of {first}:00-{until}:00"
+    return Trait(
+        Topic.LUNCH,
+        f"a time {hours}",
+        f"times {hours}",
+        clause,
+        lambda facts: ~_over(facts, first, until),
+        f"kept {hours}",
+    )
 
 
 def _in_short_gap(facts: Facts) -> Flags:
@@ -183,28 +191,15 @@ TRAITS = (
     _ahead("over a week away", "dates over a week away", "gives you over a week's notice", 8, inf),
     _ahead("within a week", "dates within a week", "is at most a week away", 0, 7),
     _ahead("over three days away", "a few days' notice", "gives you a few days' notice", 4, inf),
-    Trait(
-        Topic.LUNCH,
-        "a time clear of 12:00-14:00",
-        "times clear of 12:00-14:00",
-        "leaves lunchtime alone",
-        lambda facts: ~_near_lunch(facts),
-        "kept clear of 12:00-14:00",
-    ),
-    Trait(
-        Topic.LUNCH,
-        "a time clear of 12:00-13:00",
-        "times clear of 12:00-13:00",
-        "stays out of the lunch hour",
-        lambda facts: ~_over_lunch(facts),
-        "kept clear of 12:00-13:00",
-    ),
+    _clear_of(12, 14, "leaves lunchtime alone"),
+    _clear_of(12, 13, "stays out of the lunch hour"),
+    _clear_of(13, 14, "leaves room for a late lunch"),
     Trait(
         Topic.LUNCH,
         "a time in the lunch hour (12:00-13:00)",
         "meetings over lunch (12:00-13:00)",
         "is at lunchtime",
-        _over_lunch,
+        lambda facts: _over(facts, 12, 13),
         "ran into 12:00-13:00",
     ),
     Trait(

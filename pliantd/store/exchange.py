@@ -3,12 +3,12 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import MINYEAR, datetime, timedelta
 
 from pydantic import TypeAdapter, ValidationError
 
 from pliantd.errors import PliantError
-from pliantd.model import Choice, Span
+from pliantd.model import Choice, Event
 
 FORMAT, VERSION = "pliantd-choices", 1
 MOST_BYTES = 200_000_000
@@ -37,16 +37,20 @@ def write_export(choices: list[Choice], bookings: set[str]) -> bytes:
 def read_export(data: bytes) -> Export:
     """All of it or an error, so that half a file is never imported."""
     if len(data) > MOST_BYTES:
-        raise ExchangeError(f"it is over {MOST_BYTES // 10**6} MB, which no export is")
+        raise ExchangeError(f"the file is over {MOST_BYTES // 10**6} MB, which no export is")
     try:
         document = json.loads(data)
     except (ValueError, RecursionError) as error:
-        raise ExchangeError(f"it is not complete JSON ({error}); export it again") from None
+        raise ExchangeError(f"the file is not complete JSON ({error}); export it again") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise ExchangeError("it is not a pliantd export; make one with `pliantd export FILE`")
+        raise ExchangeError("the file is not a pliantd export; make one with `pliantd export FILE`")
     version = document.get("version")
     if isinstance(version, int) and version > VERSION:
-        raise ExchangeError(f"it has format {version}, from a newer pliantd; upgrade pliantd")
+        raise ExchangeError(
+            f"the file has version {version}, from a newer pliantd; upgrade pliantd"
+        )
+    if version != VERSION:
+        raise ExchangeError("the file's version is missing or unknown; export it again")
     try:
         export = TypeAdapter(Export).validate_json(json.dumps(document))
     except ValidationError as error:
@@ -62,7 +66,6 @@ def read_export(data: bytes) -> Export:
 def _faults(choice: Choice) -> Iterator[str]:
     """What has the right types, but would break or poison every later fit."""
     options = (choice.picked, *choice.rejected)
-    spans: tuple[Span, ...] = (*options, *choice.calendar)
     moments: list[datetime] = [choice.made_at, choice.proposed_at, choice.request.asked_at]
     moments += [moment for option in options for moment in (option.start, option.end)]
     if not choice.key:
@@ -71,11 +74,19 @@ def _faults(choice: Choice) -> Iterator[str]:
         yield "a time has no UTC offset"
     if any(moment.year not in _YEARS for moment in moments):
         yield f"a time lies outside the years {_YEARS[0]} to {_YEARS[-1]}"
-    if any(not 1 < moment.year < 9999 for span in spans for moment in (span.start, span.end)):
-        yield "a busy time lies outside the calendar"
+    if not all(map(_is_plausible, choice.calendar)):
+        yield "a busy time is impossible"
     if any(not timedelta(0) < option.length <= _LONGEST_OPTION for option in options):
         yield "an option does not end after it starts, or lasts over a year"
-    if any(not 0 <= given.utility <= 1 for option in options for given in option.relaxed):
+    utilities = [given.utility for option in options for given in option.relaxed]
+    if any(
+        not 0 <= share <= 1 for share in (*utilities, *(option.preferred for option in options))
+    ):
         yield "a utility lies outside 0 to 1"
     if choice.shown_rank is not None and not 1 <= choice.shown_rank <= len(options):
         yield "shown_rank is not the rank of any option"
+
+
+def _is_plausible(busy: Event) -> bool:
+    in_range = busy.start.year > MINYEAR + 1 and busy.length >= timedelta(0)
+    return in_range and timedelta(0) <= busy.travel <= _LONGEST_OPTION
