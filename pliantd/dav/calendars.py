@@ -1,7 +1,7 @@
 """The calendars of an account: listing them, and making one."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
@@ -13,7 +13,9 @@ from pliantd.dav.errors import RefusedError
 from pliantd.dav.session import XML, Session
 from pliantd.dav.urls import name_of, path_of
 
-_OF_VERSION = ("d:resourcetype", "d:displayname", "d:sync-token", "s:getctag")
+_OF_VERSION = ("d:resourcetype", "d:displayname", "d:sync-token")
+# Asked for only where there are no sync tokens: some servers read every item for each of the two.
+_CTAG = "s:getctag"
 _OF_CALENDAR = (
     *_OF_VERSION,
     "d:owner",
@@ -66,6 +68,8 @@ def list_calendars(
     listing = Listing([], {}, set())
     for home in principal.homes:
         itself, members = _members(session, home, _OF_CALENDAR, timeout)
+        if _lack_tokens(filter(None, map(_version, members.values()))):
+            itself, members = _members(session, home, (*_OF_CALENDAR, _CTAG), timeout)
         owners = {principal.path.lower(), *_owners(itself)}
         listing.taken.update(members)
         for url, member in members.items():
@@ -77,12 +81,15 @@ def list_calendars(
     return listing
 
 
-def list_versions(session: Session, principal: Principal) -> dict[str, Version]:
+def list_versions(
+    session: Session, principal: Principal, earlier: Iterable[Version]
+) -> dict[str, Version]:
     """The `versions` of a listing, for less work on both sides."""
+    names = (*_OF_VERSION, _CTAG) if _lack_tokens(earlier) else _OF_VERSION
     return {
         url: version
         for home in principal.homes
-        for url, member in _members(session, home, _OF_VERSION, http.PROMPT)[1].items()
+        for url, member in _members(session, home, names, http.PROMPT)[1].items()
         if (version := _version(member))
     }
 
@@ -90,7 +97,7 @@ def list_versions(session: Session, principal: Principal) -> dict[str, Version]:
 def version_of(session: Session, url: str) -> Version | None:
     """None if the server says that no calendar is there."""
     try:
-        members = list(session.propfind(url, _OF_VERSION))
+        members = list(session.propfind(url, (*_OF_VERSION, _CTAG)))
     except RefusedError as error:
         if error.status in (403, 404, 410):
             return None
@@ -149,6 +156,10 @@ def _version(member: xml.Member) -> Version | None:
     if not member.names("resourcetype") & {"calendar", "subscribed"}:
         return None
     return Version(_name(member), member.text("sync-token"), member.text("getctag"))
+
+
+def _lack_tokens(versions: Iterable[Version]) -> bool:
+    return not all(version.token for version in versions)
 
 
 def _holds_events(member: xml.Member) -> bool:

@@ -15,6 +15,7 @@ from pliantd.dav.session import Session, at_depth
 from pliantd.dav.urls import name_of
 
 _GONE = (404, 410)
+_PARTS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +78,12 @@ def fetch(session: Session, calendar: str, names: Sequence[str]) -> dict[str, St
     try:
         found = _multiget(session, calendar, names)
     except (BadReplyError, RefusedError):
-        found = {}  # one item, huge or with a control character, can spoil the reply for all
+        # They are too many, or one of them, huge or with a control character, spoils the reply.
+        found = {}
+        if len(names) > _PARTS:
+            for part in range(_PARTS):
+                found |= fetch(session, calendar, names[part::_PARTS])
+            return found
     for name in [name for name, item in found.items() if item == WITHHELD]:
         with suppress(BadReplyError):  # a working server has failed twice on this one item
             found[name] = get(session, calendar + name)

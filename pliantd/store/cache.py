@@ -52,6 +52,7 @@ CREATE TABLE expansions (  -- the time for which an item's busy occurrences are 
     viewer INTEGER NOT NULL,
     since REAL NOT NULL,
     until REAL NOT NULL,
+    partial INTEGER NOT NULL,  -- past the limits; tried again for a much shorter time
     PRIMARY KEY (item, viewer)
 ) WITHOUT ROWID;
 CREATE TABLE events (

@@ -16,7 +16,8 @@ from pliantd.store.items import DAY, FEED, SHORT, SLACK
 from pliantd.store.sources import SOURCE_ID
 
 _AHEAD = 28 * DAY  # expanded beyond what was asked, so that tomorrow's question needs no work
-_LONGEST_BRIDGE = 366 * DAY
+_LONGEST_BRIDGE = 366 * DAY  # a gap between two questions that is expanded along with them
+_LONGEST_TRAVEL = DAY
 
 _NEARBY = f"""
 WITH nearby AS (
@@ -27,9 +28,10 @@ WITH nearby AS (
         AND start < :until + {SLACK} AND end > :since - {SLACK}
 )"""
 _UNEXPANDED = f"""{_NEARBY}
-SELECT id, start, end, since, until FROM nearby
+SELECT id, start, end, since, until, partial FROM nearby
 LEFT JOIN expansions ON item = id AND viewer = :viewer
-WHERE since IS NULL OR since > :since OR until < :until"""
+WHERE since IS NULL OR since > :since OR until < :until
+    OR partial AND 2 * (:until - :since) < until - since"""
 _EVENTS = f"""{_NEARBY}
 SELECT events.start, events.end, uid, travel, details FROM nearby
 CROSS JOIN events ON item = id AND viewer = :viewer
@@ -46,8 +48,10 @@ class Occurrences:
         db, asked = self._cache.db, span.instants
         query = {"url": url, "viewer": _key(viewer), "since": asked[0], "until": asked[1]}
         with db:
-            for item, start, end, since, until in db.execute(_UNEXPANDED, query).fetchall():
-                covered = None if since is None else (since, until)
+            for item, start, end, since, until, partial in db.execute(
+                _UNEXPANDED, query
+            ).fetchall():
+                covered = None if since is None or partial else (since, until)
                 self._expand(item, (start, end), covered, asked, viewer)
         return list(_events(db.execute(_EVENTS, query)))
 
@@ -66,58 +70,51 @@ class Occurrences:
     def _expand(
         self, item: int, extent: Interval, covered: Interval | None, asked: Interval, viewer: Viewer
     ) -> None:
-        db, key = self._cache.db, _key(viewer)
+        """Extend what is `covered` so that it holds what is `asked`, and some more."""
         if covered and max(asked[0] - covered[1], covered[0] - asked[1]) > _LONGEST_BRIDGE:
-            db.execute("DELETE FROM expansions WHERE item = ? AND viewer = ?", (item, key))
             covered = None
         since, until = asked[0] - 2 * SLACK, asked[1] + _AHEAD
         gaps = [(since, covered[0]), (covered[1], until)] if covered else [(since, until)]
-        name, data = db.execute("SELECT name, data FROM items WHERE id = ?", (item,)).fetchone()
-        events, whole = _occurrences(name, data, [g for g in gaps if g[0] < g[1]], viewer)
-        if whole:
-            since = -inf if since <= extent[0] - SLACK else since
-            until = inf if until >= extent[1] + SLACK else until
-            covered = (
-                (min(since, covered[0]), max(until, covered[1])) if covered else (since, until)
-            )
-        else:
-            # Too many occurrences for so long a time. A shorter one may do, so none is recorded.
-            covered = covered or (asked[0], asked[0])
-            events, whole = _occurrences(name, data, [(asked[0], asked[1] + DAY)], viewer)
+        events, whole = self._read(item, [gap for gap in gaps if gap[0] < gap[1]], viewer)
+        since = -inf if since <= extent[0] - SLACK else since
+        until = inf if until >= extent[1] + SLACK else until
+        if not whole:
+            # Too many occurrences for so long a time, but what was asked for may be few enough.
+            events, whole = self._read(item, [(asked[0], asked[1] + _LONGEST_TRAVEL)], viewer)
+            (since, until), covered = asked, None
+        db, key = self._cache.db, _key(viewer)
+        if not covered:
+            db.execute("DELETE FROM expansions WHERE item = ? AND viewer = ?", (item, key))
         db.execute(
-            "INSERT INTO expansions VALUES (?1, ?2, ?3, ?4)"
-            " ON CONFLICT DO UPDATE SET since = ?3, until = ?4",
-            (item, key, *covered),
+            "INSERT INTO expansions VALUES (?1, ?2, ?3, ?4, ?5)"
+            " ON CONFLICT DO UPDATE SET since = min(since, ?3), until = max(until, ?4)",
+            (item, key, since, until, not whole),
         )
         db.executemany(
             "INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?, ?, ?)",
             ((item, key, *_row(event)) for event in events),
         )
-        if not whole:
-            report = "UPDATE items SET unreadable = 1 WHERE id = ? AND NOT unreadable"
-            if db.execute(report, (item,)).rowcount:
-                self._cache.touch()
+        report = "UPDATE items SET unreadable = 1 WHERE id = ? AND NOT unreadable"
+        if not whole and db.execute(report, (item,)).rowcount:
+            self._cache.touch()
 
-
-def _occurrences(
-    name: str, data: str, intervals: list[Interval], viewer: Viewer
-) -> tuple[list[Event], bool]:
-    """And whether they are all there."""
-    events, whole = [], True
-    try:
-        feed = (
-            read_feed(data, viewer.zone)
-            if name == FEED
-            else Feed((read_item(data, viewer.zone),), ())
-        )
-        for interval in intervals:
-            window = Span(*(datetime.fromtimestamp(instant, UTC) for instant in interval))
-            found, refused = feed.busy(window, viewer)
-            events += found
-            whole &= not refused
-    except UnreadableError:
-        whole = False
-    return events, whole
+    def _read(
+        self, item: int, intervals: list[Interval], viewer: Viewer
+    ) -> tuple[list[Event], bool]:
+        """Its busy occurrences, and whether they are all there."""
+        query = "SELECT name, data FROM items WHERE id = ?"
+        name, data = self._cache.db.execute(query, (item,)).fetchone()
+        events, whole, zone = [], True, viewer.zone
+        try:
+            feed = read_feed(data, zone) if name == FEED else Feed((read_item(data, zone),), ())
+            for interval in intervals:
+                window = Span(*(datetime.fromtimestamp(instant, UTC) for instant in interval))
+                found, refused = feed.busy(window, viewer)
+                events += found
+                whole &= not refused
+        except UnreadableError:
+            whole = False
+        return events, whole
 
 
 @cache

@@ -1,7 +1,7 @@
 """How far each cached calendar or feed is synced, and what it still has to fetch."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -107,14 +107,16 @@ class Sources:
             self._cache.db.execute(query, {"url": url, "least": only_unlisted}).fetchone()[0]
         )
 
-    def wanted(self, url: str, size: int) -> Iterator[list[str]]:
-        """In batches of that size."""
+    def wanted(self, url: str, size: Callable[[], int]) -> Iterator[list[str]]:
+        """In batches, each of the size that is wanted by then."""
         query = f"""SELECT name FROM wanted WHERE source = {SOURCE_ID} AND name > :last
             ORDER BY name LIMIT :size"""
-        place = {"url": url, "last": "", "size": size}
-        while names := [name for (name,) in self._cache.db.execute(query, place)]:
-            place["last"] = names[-1]
-            yield names
+        last = ""
+        while rows := self._cache.db.execute(
+            query, {"url": url, "last": last, "size": size()}
+        ).fetchall():
+            (last,) = rows[-1]
+            yield [name for (name,) in rows]
 
 
 def as_list(values: Iterable[str]) -> str:

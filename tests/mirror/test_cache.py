@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
@@ -70,6 +71,13 @@ def test_a_series_past_the_limits_is_reported_and_hides_nothing(fake, connect):
     assert (busy_titles(mirror), mirror.health.unreadable) == (["Lunch"], {"Personal": 1})
 
 
+def test_a_series_too_dense_for_a_year_still_blocks_a_week(fake, connect):
+    fake.alice.put("Personal", event("Often", at(-9000), None, "RRULE:FREQ=MINUTELY;INTERVAL=5"))
+    mirror = connect(fake)
+    assert mirror.busy(Span(at(-9000), at(1000))) == []
+    assert len(mirror.busy(WEEK)) == 7 * 24 * 12 + 11
+
+
 def test_items_are_found_by_uid_token_or_recent_title(fake, connect):
     fake.alice.put("Personal", event("By UID", at(-99), uid="u"))
     fake.alice.put("Personal", event("By token", at(-99), None, "X-PLIANTD:b-0123456789ab"))
@@ -86,6 +94,15 @@ def test_an_idle_probe_is_one_request_and_writes_nothing(fake, connect, tmp_path
     assert not any(mirror.probe(NOW + timedelta(minutes=n), expecting=True) for n in range(59))
     assert len(fake.transport.requests) == 59
     assert before == {path: path.read_bytes() for path in tmp_path.glob("cache.sqlite3*")}
+
+
+def test_without_sync_tokens_a_ctag_keeps_the_probe_to_one_request(fake, connect):
+    fake.transport.quirks = replace(fake.transport.quirks, has_tokens=False)
+    mirror = connect(fake)
+    fake.transport.requests.clear()
+    assert (mirror.probe(NOW, expecting=True), len(fake.transport.requests)) == (False, 1)
+    fake.alice.put("Personal", event("Lunch", at(4)))
+    assert mirror.probe(NOW, expecting=True)
 
 
 def test_on_a_slow_server_only_the_inbox_is_watched_closely(fake, connect, monkeypatch):

@@ -144,6 +144,18 @@ def test_creating_never_overwrites(server, connect):
     assert "First" in server.alice.get(url)
 
 
+def test_a_move_never_overwrites_a_twin(server, connect):
+    if server.one_uid_an_account:
+        pytest.skip("it cannot hold twins")
+    mirror = connect(server)
+    for calendar in (INBOX, "Personal"):
+        server.alice.put(calendar, event(calendar, at(2), uid="twin"))
+    mirror.refresh(NOW)
+    with pytest.raises(ConflictError):
+        mirror.move(*requests_in(mirror), mirror.layout.target.url)
+    assert len(server.alice.urls(INBOX)) == 1
+
+
 def test_a_uid_that_the_account_holds_elsewhere_is_a_conflict_or_allowed(server, connect):
     mirror, data = connect(server), event("Twice", at(2), uid="twice")
     server.alice.put(SUGGESTIONS, data)

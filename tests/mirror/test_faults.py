@@ -71,6 +71,16 @@ def test_an_item_that_the_server_cannot_produce_stops_no_sync(fake, connect):
     assert (busy_titles(mirror), mirror.health.unreadable) == (["Lunch"], {"Personal": 1})
 
 
+def test_a_server_that_limits_a_multiget_is_asked_in_parts(fake, connect):
+    for number in range(100):
+        fake.alice.put("Personal", event("One of many", at(number)))
+    fake.transport.before.append(
+        lambda request: httpx.Response(413) if request.content.count(b"<d:href>") > 20 else None
+    )
+    assert len(busy_titles(connect(fake))) == 100
+    assert len(fake.transport.requests) < 30
+
+
 def test_an_item_past_the_size_limit_is_reported_and_not_kept(fake, connect, monkeypatch):
     monkeypatch.setattr(items, "ITEM_SIZE", 5000)
     fake.alice.put("Personal", event("Lunch", at(4)))

@@ -96,6 +96,12 @@ def test_a_person_is_known_from_a_feed_only_while_it_is_recent(fake, connect):
     assert (busy_titles(mirror), mirror.health.stale) == ([], {})
 
 
+def test_a_feed_of_which_nothing_can_be_read_is_not_free_time(fake, connect):
+    fake.transport.feeds[FEED] = event("Dentist", at(2)).replace("VEVENT", "VFREEBUSY")
+    mirror = connect(fake, f'[people.Kim]\ncalendar = "{FEED}"')
+    assert mirror.availability(["kim"], WEEK, NOW) == {"kim": None}
+
+
 def test_a_room_is_known_from_a_shared_calendar_until_it_is_withdrawn(fake, connect):
     fake.bob.rename_calendar("Personal", "Room A")
     fake.bob.put("Room A", event("Taken", at(2)))

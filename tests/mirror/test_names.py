@@ -69,12 +69,18 @@ def test_a_renamed_inbox_stays_the_inbox(fake, connect):
 
 
 def test_a_newly_named_inbox_is_created_and_the_old_one_holds_no_bookings(fake, connect):
-    connect(fake)
-    fake.alice.put(INBOX, event("Left behind", at(1), uid="left"))
+    earlier = connect(fake)
+    earlier.create(earlier.layout.inbox.url, "left", event("Left behind", at(1), uid="left"))
     mirror = connect(fake, '[calendars]\ninbox = "Anträge <&>"')
     assert mirror.layout.inbox.url == fake.alice.url("Anträge <&>")
     assert mirror.layout.real == {mirror.layout.target.url}
     assert mirror.find(uids=["left"], since=NOW) == []
+
+
+def test_a_calendar_named_as_the_inbox_by_mistake_is_real_again(fake, connect):
+    fake.alice.make_calendar("Team")
+    connect(fake, '[calendars]\ninbox = "Personal"')
+    assert connect(fake).layout.target.name == "Personal"
 
 
 def test_two_processes_that_start_together_make_one_inbox(fake, connect):

@@ -110,13 +110,15 @@ class FakeServer(httpx.BaseTransport):
             return replies.multistatus(replies.found(target.folder, default))
         if not target.slug:
             members = [
-                replies.found(f"{home}{slug}/", replies.calendar(calendar, user, self.quirks))
+                replies.found(
+                    f"{home}{slug}/", replies.calendar(calendar, user, self.quirks, request)
+                )
                 for slug, calendar in self.store.homes[user].items()
             ]
             return replies.multistatus(replies.found(home, me), *members * deep)
         if not target.calendar:
             return httpx.Response(404)
-        itself = replies.calendar(target.calendar, user, self.quirks) + me
+        itself = replies.calendar(target.calendar, user, self.quirks, request) + me
         held = target.calendar.items.items() if deep else ()
         members = (replies.item(self._item_path(target, name), item) for name, item in held)
         return replies.multistatus(replies.found(target.folder, itself), *members)

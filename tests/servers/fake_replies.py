@@ -58,12 +58,13 @@ def principal(user, path, home):
     )
 
 
-def calendar(collection, user, quirks):
+def calendar(collection, user, quirks, request):
     kind = "s:subscribed" if collection.source else "c:calendar"
     kind = "deleted-calendar" if collection.trashed else kind
     right = "write" if collection.readers.get(user, True) else "read"
     components = "".join(f'<c:comp name="{name}"/>' for name in collection.components)
-    tags = f"<sync-token>{collection.token}</sync-token><s:getctag>{collection.token}</s:getctag>"
+    token = f"<sync-token>{collection.token}</sync-token>"
+    with_ctag = quirks.has_ctags and b"getctag" in request.content
     return (
         f"<resourcetype><collection/><{kind}/></resourcetype>"
         f"<displayname>{escape(collection.name)}</displayname>"
@@ -72,7 +73,8 @@ def calendar(collection, user, quirks):
         f"<c:supported-calendar-component-set>{components}</c:supported-calendar-component-set>"
         + href(f"{quirks.root}/principals/{collection.owner}/", "owner")
         + (href(collection.source, "s:source") if collection.source else "")
-        + (tags if quirks.has_tokens else href(f"urn:fake:{collection.serial}", "resource-id"))
+        + (f"<s:getctag>{collection.token}</s:getctag>" if with_ctag else "")
+        + (token if quirks.has_tokens else href(f"urn:fake:{collection.serial}", "resource-id"))
     )
 
 

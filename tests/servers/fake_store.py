@@ -19,7 +19,8 @@ class Quirks:
     repeats_etags: bool = False  # they count an item's versions, from 0
     accepts_any_token: bool = False
     hides_free_busy: bool = False  # success, and no periods
-    has_tokens: bool = True  # and ctags; without them, a calendar has a resource-id
+    has_tokens: bool = True  # without them, a calendar has a resource-id
+    has_ctags: bool = True
     page: int = 0  # changes in one reply, if limited
 
 
@@ -40,7 +41,7 @@ VARIANTS = {
     "lax": Quirks(
         ignores_conditions=True, repeats_etags=True, accepts_any_token=True, hides_free_busy=True
     ),
-    "tokenless": Quirks(has_tokens=False),
+    "tokenless": Quirks(has_tokens=False, has_ctags=False),
 }
 
 

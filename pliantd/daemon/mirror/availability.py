@@ -12,6 +12,7 @@ from pliantd.daemon.mirror.replica import Replica
 from pliantd.dav.errors import DavError
 from pliantd.dav.freebusy import ask_free_busy
 from pliantd.model import Event, Span
+from pliantd.store.items import Items
 from pliantd.store.occurrences import Occurrences
 
 log = logging.getLogger(__name__)
@@ -25,10 +26,11 @@ class Availability:
         settings: Settings,
         links: Mapping[str, Link],
         replica: Replica,
+        items: Items,
         occurrences: Occurrences,
     ) -> None:
         self._settings, self._links = settings, links
-        self._replica, self._occurrences = replica, occurrences
+        self._replica, self._items, self._occurrences = replica, items, occurrences
 
     def of_user(self, span: Span) -> list[Event]:
         """An event that lies in two calendars counts once."""
@@ -64,6 +66,8 @@ class Availability:
             if not as_of or (reading.url not in self._replica.fresh and now - as_of > _TRUSTED_FOR):
                 return None
             events = self._occurrences.busy(reading.url, span, reading.viewer)
+            if not events and any(url == reading.url for url, _, _ in self._items.unreadable()):
+                return None
             spans += [Span(event.start - event.travel, event.end) for event in events]
         return merge_spans(spans, span)
 

@@ -97,7 +97,7 @@ class Link:
         else:
             urls, started = set(self.versions), time.monotonic()
             try:
-                seen = list_versions(self.session, self.principal)
+                seen = list_versions(self.session, self.principal, self.versions.values())
             except RefusedError:
                 return None
             self._durations.append(time.monotonic() - started)

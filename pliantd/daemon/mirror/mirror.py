@@ -54,7 +54,9 @@ class Mirror:
         self._items = Items(cache, settings.timezone)
         syncer = Syncer(cache, self._items, self._feed_connections, progress)
         self._replica = Replica(settings, self._links, cache, syncer)
-        self._availability = Availability(settings, self._links, self._replica, Occurrences(cache))
+        self._availability = Availability(
+            settings, self._links, self._replica, self._items, Occurrences(cache)
+        )
         self._refresh_again: Callable[[], None] | None = None
 
     def close(self) -> None:
@@ -177,6 +179,7 @@ class Mirror:
         if calendar_url not in accounts:
             raise ConflictError("a calendar has gone from the server; try again")
         with self._cache.guarded():
+            self._replica.roles.mark_used()
             Sources(self._cache).want(calendar_url, [name])
         return self._links[accounts[calendar_url]].session
 

@@ -38,10 +38,10 @@ class Roles:
         self._target = named_target(self._names, directory)
         self.working = [calendar for calendar in self._by_role.values() if calendar]
         urls = {calendar.url for calendar in self.working}
-        self._ever_working = urls | set(cache.fact("ever working") or ())
+        self._used: list[str] = cache.fact("used") or []
         self._layout: Layout | ConfigError
         try:
-            self._layout = resolve_layout(self._names, directory, self._ever_working)
+            self._layout = resolve_layout(self._names, directory, self._used)
             real = self._layout.real
         except ConfigError as error:
             self._layout, real = error, frozenset()
@@ -72,10 +72,14 @@ class Roles:
             for account, name in [self.directory.split(getattr(self._names, role))]
         ]
 
+    def mark_used(self) -> None:
+        """From the first write on, this inbox and suggestions can never pass for real calendars."""
+        with self._cache.db:
+            self._cache.note("used", sorted({*self._used, *(c.url for c in self.working)}))
+
     def remember(self) -> None:
         """Make the cache hold what these roles need, and nothing else."""
         with self._cache.db:
             self._cache.note("bindings", dict(sorted(self.directory.bindings.items())))
-            self._cache.note("ever working", sorted(self._ever_working))
         Sources(self._cache).keep_only(self.names)
         Occurrences(self._cache).keep_only(reading.viewer for reading in self.readings.all)

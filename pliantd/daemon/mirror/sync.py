@@ -29,6 +29,8 @@ _AUDIT_EVERY = timedelta(days=1)
 _FEED_EVERY = timedelta(hours=1)
 _ALWAYS_AUDIT_UP_TO = 200  # items: so short a list costs no more than any other request
 _BATCH = 200
+_LARGEST_BATCH = 4000
+_BATCH_CHARACTERS = 3_000_000
 _IN_FLIGHT = 3
 
 
@@ -113,12 +115,19 @@ class Syncer:
         return ""
 
     def _fetch_queued(self, session: Session, calendar: Calendar) -> bool:
-        url, removed, done = calendar.url, False, 0
+        url, removed, done, characters = calendar.url, False, 0, 1
         total = self._sources.count_wanted(url)
+
+        def size() -> int:
+            """Growing, since some servers go through the whole calendar for each request."""
+            fitting = done * _BATCH_CHARACTERS // characters
+            return max(_BATCH, min(2 * done, fitting, _LARGEST_BATCH))
+
         each = _map_ahead if total > _BATCH else map
-        for batch in each(partial(fetch, session, url), self._sources.wanted(url, _BATCH)):
+        for batch in each(partial(fetch, session, url), self._sources.wanted(url, size)):
             removed |= self._items.save(url, batch)
             done += len(batch)
+            characters += sum(len(item.data) for item in batch.values() if item)
             if self._progress and total > _BATCH:
                 self._progress(calendar.name, done, total)
         if total > _BATCH:
