@@ -80,7 +80,9 @@ def translating_failures(server: str) -> Iterator[None]:
     except (httpx.ConnectError, httpx.ProxyError) as error:
         raise UnreachableError(f"cannot reach {server}: {_why_unreachable(error)}") from None
     except httpx.HTTPError:
-        raise DroppedError(f"{server} broke off its reply; try again later") from None
+        raise DroppedError(
+            f"{server} broke off its reply; try again later, or check the url"
+        ) from None
     except (httpx.InvalidURL, UnicodeError):
         raise BadReplyError(f"{server} leads to an invalid address; check the url") from None
 

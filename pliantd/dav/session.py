@@ -1,7 +1,7 @@
 """Requests on behalf of one account. Every URL passes the password guard, redirects included."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 
 import httpx
@@ -26,7 +26,7 @@ class Session:
         self.account = account
         self.now = datetime.min.replace(tzinfo=UTC)  # the owner sets it; all waits go by it
         self.url = _account_url(name, account)
-        self.server = f"account {name}: {self.url.netloc.decode()}"  # how messages name it
+        self.server = f"{self.url.netloc.decode()} (account {name})"  # how messages name it
         self._login = Login(name, account)
         self._connections = http.Connections(
             [account.ca_file] if account.ca_file else [], transport
@@ -134,13 +134,15 @@ class Session:
 
     def _send(self, client: httpx.Client, request: httpx.Request) -> httpx.Response:
         auth = self._login.auth(self.now)
-        try:
-            return client.send(request, auth=auth, stream=True)
-        except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):
-            # A server may drop a kept-alive connection just as it is used again.
-            if request.method not in _READS:
-                raise
-            return client.send(request, auth=auth, stream=True)
+        # A read gets a second try: a server may drop a kept-alive connection just as it is used
+        # again, or trip over an item that another client is deleting.
+        if request.method in _READS:
+            with suppress(httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):
+                response = client.send(request, auth=auth, stream=True)
+                if response.status_code != httpx.codes.INTERNAL_SERVER_ERROR:
+                    return response
+                response.close()
+        return client.send(request, auth=auth, stream=True)
 
     def _check(self, response: httpx.Response) -> None:
         try:
@@ -170,7 +172,7 @@ def at_depth(depth: int) -> dict[str, str]:
 def _account_url(name: str, account: Account) -> httpx.URL:
     try:
         url = httpx.URL(account.url)
-        valid = bool(url.host)
+        valid = bool(url.host) and 0 < (url.port or 1) < 2**16
     except (httpx.InvalidURL, UnicodeError):
         valid = False
     if not valid:

@@ -141,7 +141,7 @@ class Cache:
         self.note("epoch", secrets.token_hex(8))
         self.touch()
 
-    def release_memory(self) -> None:
+    def shrink(self) -> None:
         self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         self.db.execute("PRAGMA shrink_memory")
 

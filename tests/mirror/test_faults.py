@@ -89,6 +89,13 @@ def test_an_item_past_the_size_limit_is_reported_and_not_kept(fake, connect, mon
     assert (busy_titles(mirror), mirror.health.unreadable) == (["Lunch"], {"Personal": 1})
 
 
+def test_one_failed_read_goes_unnoticed(fake, connect):
+    mirror, replies_to_come = connect(fake), [httpx.Response(500)]
+    fake.transport.before.append(lambda _: replies_to_come.pop() if replies_to_come else None)
+    assert not mirror.probe(NOW, expecting=True)
+    assert replies_to_come == []
+
+
 def test_a_web_page_is_no_successful_write(fake, connect):
     mirror = connect(fake)
     fake.transport.before.append(answering(FAULTS["captive portal"], "PUT"))

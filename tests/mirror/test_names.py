@@ -61,6 +61,12 @@ def test_with_no_default_and_two_calendars_the_user_is_asked(radicale, connect):
         connect(radicale)
 
 
+def test_a_calendar_without_a_name_is_found_by_its_folder(radicale, connect):
+    url = f"{radicale.alice.home}work-stuff/"
+    radicale.alice.http.request("MKCALENDAR", url)
+    assert connect(radicale, '[calendars]\ntarget = "work-stuff"').layout.target.url == url
+
+
 def test_a_renamed_inbox_stays_the_inbox(fake, connect):
     url = connect(fake).layout.inbox.url
     fake.alice.rename_calendar(INBOX, "To schedule")

@@ -76,6 +76,7 @@ def test_loopback_never_goes_through_a_proxy(listening, connect, monkeypatch):
     ("url", "message"),
     [
         ("http://dav.example.test/", "use https"),
+        ("https://dav.example.test:99999/", "write it like"),
         ("https://a:hunter2@dav.example.test/", "password"),
     ],
 )

@@ -114,6 +114,8 @@ class CalendarApp:
             response = self.http.request(method, url, content=body, headers=headers)
         except (httpx.RemoteProtocolError, httpx.ReadError):  # SOGo drops kept-alive connections
             response = self.http.request(method, url, content=body, headers=headers)
+        if response.status_code == 500 and method == "PROPFIND":  # Radicale, racing a deletion
+            response = self.http.request(method, url, content=body, headers=headers)
         return response if response.status_code == tolerate else response.raise_for_status()
 
     def _propfind(self, url, properties, depth):

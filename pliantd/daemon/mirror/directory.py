@@ -83,4 +83,7 @@ class Directory:
 
 
 def _is_called(calendar: Calendar, name: str) -> bool:
-    return title_key(calendar.name) == title_key(name) or calendar.url == name.rstrip("/") + "/"
+    names = [calendar.name]
+    if calendar.url.endswith(f"/{calendar.name}/"):  # it has no name, and goes by its path
+        names.append(calendar.name.rpartition("/")[2])
+    return title_key(name) in map(title_key, names) or calendar.url == name.rstrip("/") + "/"

@@ -12,6 +12,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from pliantd.daemon.mirror.link import Link
+from pliantd.daemon.mirror.memory import release_memory
 from pliantd.dav.calendars import Calendar
 from pliantd.dav.errors import RefusedError
 from pliantd.dav.feeds import fetch_feed
@@ -131,7 +132,8 @@ class Syncer:
             if self._progress and total > _BATCH:
                 self._progress(calendar.name, done, total)
         if total > _BATCH:
-            self._cache.release_memory()
+            self._cache.shrink()
+            release_memory()
         return removed
 
 
