@@ -10,6 +10,7 @@ import httpx
 from pliantd.agenda.content import decode
 from pliantd.agenda.limits import ITEM_SIZE
 from pliantd.dav import http, xml
+from pliantd.dav.calendars import version_of
 from pliantd.dav.errors import BadReplyError, RefusedError
 from pliantd.dav.session import Session, at_depth
 from pliantd.dav.urls import name_of
@@ -78,12 +79,7 @@ def fetch(session: Session, calendar: str, names: Sequence[str]) -> dict[str, St
     try:
         found = _multiget(session, calendar, names)
     except (BadReplyError, RefusedError):
-        # They are too many, or one of them, huge or with a control character, spoils the reply.
-        found = {}
-        if len(names) > _PARTS:
-            for part in range(_PARTS):
-                found |= fetch(session, calendar, names[part::_PARTS])
-            return found
+        return _fetch_apart(session, calendar, names)
     for name in [name for name, item in found.items() if item == WITHHELD]:
         with suppress(BadReplyError):  # a working server has failed twice on this one item
             found[name] = get(session, calendar + name)
@@ -108,6 +104,18 @@ def get(session: Session, url: str) -> Stored | None:
 
 def read_stored(response: httpx.Response, server: str, limit: int) -> Stored:
     return Stored(response.headers.get("ETag", ""), decode(http.read_body(response, server, limit)))
+
+
+def _fetch_apart(session: Session, calendar: str, names: Sequence[str]) -> dict[str, Stored | None]:
+    """They are too many at once, or one of them, with a control character say, spoils the reply."""
+    if len(names) > _PARTS:
+        parts = (fetch(session, calendar, names[part::_PARTS]) for part in range(_PARTS))
+        return {name: item for part in parts for name, item in part.items()}
+    found = {name: get(session, calendar + name) for name in names}
+    # A proxy whose server is restarting may call everything missing or forbidden.
+    if {None, WITHHELD} & set(found.values()) and not version_of(session, calendar):
+        raise BadReplyError(f"{session.server} has lost sight of a calendar; try again later")
+    return found
 
 
 def _multiget(session: Session, calendar: str, names: Sequence[str]) -> dict[str, Stored | None]:

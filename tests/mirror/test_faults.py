@@ -15,6 +15,8 @@ from tests.servers.app import event
 PAGE = "<!DOCTYPE html><html><body>Accept the terms of this hotel's network</body></html>"
 FAULTS = {
     "server error": httpx.Response(500),
+    "all not found": httpx.Response(404),
+    "all forbidden": httpx.Response(403),
     "bad gateway": httpx.Response(502, html=PAGE),
     "captive portal": httpx.Response(200, html=PAGE),
     "cut reply": httpx.Response(207, text='<multistatus xmlns="DAV:"><response><href>/dav'),

@@ -36,9 +36,8 @@ _IN_FLIGHT = 3
 
 
 def is_current(state: SyncState, tag: str, now: datetime) -> bool:
-    return bool(state.as_of and tag == state.tag and not state.wanting) and not _audit_due(
-        state, now
-    )
+    unfinished = state.as_of is None or state.wanting
+    return tag == state.tag and not unfinished and not _audit_due(state, now)
 
 
 def is_feed_current(state: SyncState, now: datetime) -> bool:
