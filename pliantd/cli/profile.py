@@ -35,11 +35,14 @@ def command(home: Home, page: Path | None, as_json: bool) -> None:
       pliantd profile
       pliantd profile --html profile.html
     """
+    from threadpoolctl import threadpool_limits
+
     from pliantd.explaining.report import make_report
 
     assistant, now = _taught(home), datetime.now(UTC)
-    learned = assistant.profile(now), assistant.tradeoffs(now)
-    report = make_report(assistant.explainer, *learned, assistant.past, now)
+    with threadpool_limits(1):  # on matrices so small, threads spin for longer than they work
+        learned = assistant.profile(now), assistant.tradeoffs(now)
+        report = make_report(assistant.explainer, *learned, assistant.past, now)
     if page:
         from pliantd.cli.profile_page import render
 
@@ -65,11 +68,14 @@ def _taught(home: Home) -> "Assistant":
             assistant.learn(store.choices())
         return assistant
     with open_service(home) as service:
-        try:
-            if home.settings.learning.history and not is_running(home.state_dir):
+        if home.settings.learning.history and not is_running(home.state_dir):
+            try:
                 service.sync(read_only=True)
-        except DavError as error:
-            click.echo(printable(f"Using your calendar as last synced: {error}"), err=True)
+                errors = service.mirror.health.errors
+            except DavError as error:
+                errors = (error,)
+            for cause in errors:
+                click.echo(printable(f"Using your calendar as last synced: {cause}"), err=True)
         return service.assistant
 
 

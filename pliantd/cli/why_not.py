@@ -8,13 +8,15 @@ from zoneinfo import ZoneInfo
 from pliantd.assistant import CALENDAR_AROUND, Assistant
 from pliantd.daemon.service import Service
 from pliantd.daemon.survey import Survey
-from pliantd.errors import WishError
+from pliantd.errors import PliantError, WishError
 from pliantd.explaining.questions import Contender, why_above
 from pliantd.learning.learner import Situation
 from pliantd.model import Option, Span
 from pliantd.scheduling import Problem, describe_span, parse_moment
 from pliantd.scheduling.wording import listing
 from pliantd.workflow.case import Case, State
+from pliantd.workflow.drafts import blind_spots
+from pliantd.workflow.offering import too_blind
 
 
 def why_not(
@@ -44,14 +46,16 @@ def why_not(
     ):
         return [f"Not {when}, because {listing(objections)}."]
 
-    lines = [f"{when} is free and fits.", *_passed_over(span, case)]
+    if notice := too_blind(survey.sight, now):
+        raise PliantError(notice.detail)
+    lines = [f"{when} is free and fits.", *blind_spots(survey.sight, zone)]
     if rival:
         options = scheduler.exact(problem, calendar=calendar, availability=availability, now=now)
         asked = scheduler.place(
             problem, span, calendar=calendar, availability=availability, now=now
         )
-        if not any(option.instants == span.instants for option in options):
-            lines.append("It lies between the start times that I try (schedule.step).")
+        on_grid = any(option.instants == span.instants for option in options)
+        lines.append(_passed_over(span, case, survey, on_grid=on_grid))
         situation = Situation(case.request, calendar, now)
         first, second = _ranked_now(service.assistant, [asked, rival.option], options, situation)
         lines += why_above(Contender("that time", first), Contender(f"number {rival.rank}", second))
@@ -71,13 +75,16 @@ def _read(text: str, problem: Problem, now: datetime, zone: ZoneInfo, length: ti
     return span
 
 
-def _passed_over(span: Span, case: Case) -> list[str]:
-    """Reasons that have nothing to do with how good the time is."""
+def _passed_over(span: Span, case: Case, survey: Survey, *, on_grid: bool) -> str:
     if any(o.state == State.DELETED and o.option.overlaps(span) for o in case.offers):
-        return ["You deleted a suggestion at that time, so I do not offer it again."]
+        return "You deleted a suggestion at that time, so I do not offer it again."
     if overlapped := [str(offer.rank) for offer in case.live if offer.option.overlaps(span)]:
-        return [f"It overlaps number {listing(overlapped)}, and candidates never overlap."]
-    return []
+        return f"It overlaps number {listing(overlapped)}, and candidates never overlap."
+    if not on_grid:
+        return "It lies between the start times that I try; schedule.step sets those."
+    if any(not r.entry.all_day and r.entry.span.overlaps(span) for r in survey.suggestions):
+        return "Another request has a candidate then, and I keep requests apart while I can."
+    return "It did not make the few that I showed. As I rank them now:"
 
 
 def _ranked_now(

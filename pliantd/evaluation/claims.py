@@ -24,8 +24,9 @@ _NO_REASONS = (
 )
 # The first that matches a clause says what it is about.
 _SUBJECTS = {
-    r"wished": Topic.WISH,
+    r"wished|better than most": Topic.WISH,
     r'"|(fits|avoids) that': Topic.STATED,
+    r"the full": Topic.LENGTH,
     r"similar title|kind of meeting": Topic.KIND_OF_MEETING,
     r"free|gap": Topic.FREE_TIME,
     rf"({_DAYS}) (morning|afternoon)": Topic.PART_OF_WEEK,
@@ -140,7 +141,7 @@ def recount(
     """For each count quoted: whether it is exact, and about something that the option has."""
     picks = [(c.request.title, Seen(c.picked, c.calendar, c.proposed_at)) for c in choices]
     past = sorted((e for e in option.events if e.start < option.now), key=lambda e: e.start)
-    meetings = [(e.title, Seen(e, past, option.now)) for e in past if not e.recurring]
+    meetings = [(e.title, Seen(e, option.events, option.now)) for e in past if not e.recurring]
     for pattern, titled in zip(_COUNTS, (picks, meetings), strict=True):
         for claim in re.finditer(pattern, explanation):
             hits, of = int(claim["hits"] or 1), int(claim["of"] or 1)

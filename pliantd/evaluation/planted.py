@@ -24,6 +24,11 @@ _HOURS = {
     "mid-afternoons": (14, 16),
     "late afternoons": (16, 17),
 }
+_WORDS = {
+    "focus": ("times that (fill a short gap|keep a long)", "times in the middle"),
+    "sooner": ("dates within", "dates over|a few days"),
+    "round": ("starts on the hour", "starts at half past"),
+}
 
 
 def check_planted(scores: Scores, seed: int) -> None:
@@ -37,25 +42,32 @@ def check_planted(scores: Scores, seed: int) -> None:
     if taste == "days":
         one_day = np.arange(7)[:, None] == [rng.integers(5)] * 2
         person = replace(person, half_days=one_day * rng.choice([-1.0, 1.0]))
-    sessions = [
-        replace(s, person=person) for s in islice(Life(seed).sessions(history=False), PICKS)
-    ]
-    assistant, now = make_assistant("default", "best-set"), sessions[-1].now
-    for _ in live(assistant, sessions, seed):
-        pass
-    learned = assistant.profile(now), assistant.tradeoffs(now)
-    report = make_report(assistant.explainer, *learned, assistant.past, now)
+    report = _report_on(person, seed)
     liked, disliked = _right_words(taste, person)
     named = _says(report, liked, disliked)
     scores.note("planted taste is named", named)
     scores.note(f"planted taste is named: {taste}", named)
     scores.note("its opposite is not", not _says(report, disliked, liked))
-    sure = replace(
-        report,
-        likes=[t for t in report.likes if t.sure],
-        dislikes=[t for t in report.dislikes if t.sure],
-    )
+    firm = ([t for t in tastes if t.sure] for tastes in (report.likes, report.dislikes))
+    sure = replace(report, likes=next(firm), dislikes=next(firm))
     scores.note('it is named without "perhaps"', _says(sure, liked, disliked))
+
+
+def check_tasteless(scores: Scores, seed: int) -> None:
+    """The control: someone who takes any of the suggestions, at random."""
+    person = replace(Person.random(np.random.default_rng(seed)), noise=1e6, patience=np.inf)
+    report = _report_on(person, seed)
+    tastes = [*report.likes, *report.dislikes]
+    scores.note("a random picker gets no taste", not tastes)
+    scores.note('a random picker gets none without "perhaps"', not any(t.sure for t in tastes))
+
+
+def _report_on(person: Person, seed: int) -> Report:
+    sessions = islice(Life(seed).sessions(history=False), PICKS)
+    assistant = make_assistant("default", "best-set")
+    *_, (last, _) = live(assistant, [replace(each, person=person) for each in sessions], seed)
+    learned = assistant.profile(last.now), assistant.tradeoffs(last.now)
+    return make_report(assistant.explainer, *learned, assistant.past, last.now)
 
 
 def _says(report: Report, liked: str, disliked: str) -> bool:
@@ -83,10 +95,3 @@ def _right_words(taste: str, person: Person) -> tuple[str, str]:
     else:
         pair, positive = _WORDS[taste], True
     return pair if positive else (pair[1], pair[0])
-
-
-_WORDS = {
-    "focus": ("times that (fill a short gap|keep a long)", "times in the middle"),
-    "sooner": ("dates within", "dates over|a few days"),
-    "round": ("starts on the hour", "starts at half past"),
-}

@@ -10,8 +10,9 @@ from pliantd.explaining.narration import Narrator
 from pliantd.explaining.reasons import Analysis, sample_rows
 from pliantd.explaining.record import Past, Record
 from pliantd.explaining.stated import statements
+from pliantd.explaining.topics import Split
 from pliantd.learning.advice import read_advice
-from pliantd.learning.learner import Indices, Role
+from pliantd.learning.learner import Indices, Profile, Role
 from pliantd.learning.ranking import Ranking
 from pliantd.learning.working_week import WorkingWeek
 from pliantd.model import Option
@@ -29,7 +30,8 @@ class Explainer:
         """The options in those rows, each with its explanation and justification."""
         if not roles:
             return ()
-        analysis = self.analyse(ranking, sample_rows(ranking, list(roles)), past, len(roles))
+        rows, split = sample_rows(ranking, list(roles)), self.split(ranking.profile, past)
+        analysis = self.analyse(ranking, rows, split, past, len(roles))
         narrator = Narrator(analysis, list(roles.values()), len(past.choices))
         justifier = Justifier(analysis, self._scheme, past)
         explained = []
@@ -41,12 +43,18 @@ class Explainer:
             )
         return tuple(explained)
 
-    def analyse(self, ranking: Ranking, rows: Indices, past: Past, named: int = 0) -> Analysis:
+    def analyse(
+        self, ranking: Ranking, rows: Indices, split: Split, past: Past, named: int = 0
+    ) -> Analysis:
         situation, zone = ranking.situation, self.settings.timezone
         slots = [ranking.options[row] for row in rows]
         record = Record(slots, situation, past, zone, self.week(situation.now), named)
         stated = statements(self._advice, ranking.profile, self.settings, situation.now)
-        return Analysis(ranking, rows, record, stated, zone)
+        return Analysis(ranking, rows, split, record, stated)
+
+    def split(self, profile: Profile, past: Past) -> Split:
+        seen = bool(past.history) or any(choice.calendar for choice in past.choices)
+        return Split.of(profile, saw_calendar=seen and self.settings.learning.history)
 
     def week(self, now: datetime) -> WorkingWeek:
         if self._week is None or self._week[0] != now.date():

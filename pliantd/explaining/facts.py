@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from pliantd.learning.learner import Flags
 from pliantd.learning.timeline import DAY, HOUR, WEEK, Ints, merged, minute_of, rows_of
 from pliantd.learning.working_week import WorkingWeek
 from pliantd.model import Event, Span
@@ -45,6 +46,7 @@ class Facts:
     days_ahead: Ints
     gap_before: Ints  # since the last meeting that day ended, or DAY if there is none
     gap_after: Ints
+    clashing: Flags  # whether it overlaps another meeting
     load: Ints  # the day's other meetings, overlaps counted once
     free_from: Ints  # the free stretch of working hours around it
     free_until: Ints
@@ -55,7 +57,8 @@ class Facts:
         events = [setting.nearby() for setting in settings]
         ages = np.arange(1, len(settings) + 1) * _APART
         sizes = [len(setting.spans) for setting in settings]
-        slots = rows_of((span for each in settings for span in each.spans), zone)
+        spans = [span for each in settings for span in each.spans]
+        slots = rows_of(spans, zone)
         start, end = (slots + ages.repeat(sizes)[:, None]).T
         today = (ages + [minute_of(each.now, zone) for each in settings]).repeat(sizes) // DAY
         flat = [event for nearby in events for event in nearby]
@@ -67,8 +70,8 @@ class Facts:
         midnight = start // DAY * DAY
         weekday = start // DAY % 7
         starts, ends = np.sort(meetings, axis=0).T
-        ended = ends[np.searchsorted(ends, start, "right") - 1]
-        begins = starts[np.searchsorted(starts, end)]
+        over, begun = np.searchsorted(ends, start, "right"), np.searchsorted(starts, end)
+        ended, begins = ends[over - 1], starts[begun]
         blocks = merged(np.vstack([busy, edges]))
         following = np.searchsorted(blocks[:, 0], start, "right")
         opening, closing = week.days[weekday].T
@@ -80,6 +83,7 @@ class Facts:
             days_ahead=start // DAY - today,
             gap_before=np.where(ended > midnight, start - ended, DAY),
             gap_after=np.where(begins < midnight + DAY, begins - end, DAY),
+            clashing=begun - over > [isinstance(span, Event) for span in spans],  # besides itself
             load=_covered(merged(meetings), midnight),
             free_from=np.maximum(blocks[following - 1, 1] - midnight, opening),
             free_until=np.minimum(blocks[following, 0] - midnight, closing),

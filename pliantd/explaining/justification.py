@@ -1,6 +1,7 @@
 """The 2006 paper's justification as rules and antecedents, kept from when the ranking is made."""
 
 from collections import Counter
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ _STANDING = {
 }
 
 
+@lru_cache(typed=True)  # members of two IntEnums can be equal
 def name_of(member: Topic | Source) -> str:
     return member.name.lower().replace("_", " ")
 
@@ -138,7 +140,7 @@ class Justifier:
         details = particulars(record.facts, at)
         held = [record.traits[i] for i in np.flatnonzero(record.holds[:, at])]
         standing = {trait.topic: trait.clause for trait in reversed(held)} | _STANDING
-        reasons = sorted(analysis.reasons(at), key=lambda reason: reason.clarity)
+        reasons = sorted(analysis.reasons[at], key=lambda reason: reason.clarity)
         texts = {topic: clause.format_map(details) for topic, clause in standing.items()}
         texts[Topic.STATED] = sentences.standing_with(*analysis.obedience(at))
         grounds = {reason.topic: sentences.grounds(reason) for reason in reasons}

@@ -8,7 +8,7 @@ from math import sqrt
 
 from pliantd.explaining import sentences
 from pliantd.explaining.reasons import Analysis, Reason
-from pliantd.explaining.topics import Source, Topic
+from pliantd.explaining.topics import OF_CLOCK_AND_DAY, Source, Topic
 from pliantd.explaining.traits import Trait, particulars
 from pliantd.learning.learner import Role
 from pliantd.model import Option
@@ -16,7 +16,6 @@ from pliantd.model import Option
 _REPEATED = 0.45  # what is left of a reason's worth each time that it is given
 # A lead of this many average margins stands out, once there are picks enough to have an average.
 _STRONG, _ENOUGH_PICKS = 1.25, 5
-_CLOCK_AND_DAY = {Topic.TIME_OF_DAY, Topic.KIND_OF_MEETING, Topic.WEEKDAY, Topic.PART_OF_WEEK}
 
 
 class Strategy(StrEnum):
@@ -68,7 +67,7 @@ class Narrator:
         """As it is; then with a fact that few of the others share; then with its very time."""
         yield clauses
         record = self._analysis.record
-        rarest = sorted(self._analysis.traits(at), key=self._shared.__getitem__)
+        rarest = sorted(self._analysis.traits[at], key=self._shared.__getitem__)
         facts = [
             record.traits[i].clause for i in rarest if record.traits[i].topic in sentences.UNSEEN
         ]
@@ -83,7 +82,7 @@ class Narrator:
 
     def _choose(self, at: int, details: sentences.Particulars) -> list[Reason]:
         """The best reason that is not worn out, and the one that adds most to it."""
-        reasons = self._analysis.reasons(at)
+        reasons = self._analysis.reasons[at]
         if not reasons:
             return []
         first = max(reasons, key=self._worth)
@@ -127,7 +126,8 @@ class Narrator:
     def _remarks(self, at: int, option: Option) -> list[str]:
         analysis = self._analysis
         remarks = [sentences.overruling(*pair) for pair in analysis.overruled(at)]
-        if analysis.ranking.tiers[analysis.rows[at]] < analysis.ranking.tiers[analysis.free - 1]:
+        tiers = analysis.ranking.tiers
+        if tiers[0] == tiers[analysis.rows[at]] < tiers[analysis.free - 1]:
             remarks.append(sentences.fewest_clashes(option))
         return remarks
 
@@ -151,11 +151,11 @@ class Narrator:
     def _untried(self, at: int) -> Trait | None:
         """What it has that the first option lacks, few others have and little is known of."""
         record = self._analysis.record
-        own = [i for i in self._analysis.traits(at) if at == 0 or not record.holds[i, 0]]
         fresh = [
             i
-            for i in own
-            if record.traits[i].topic != Topic.KIND_OF_MEETING
+            for i in self._analysis.traits[at]
+            if (at == 0 or not record.holds[i, 0])
+            and record.traits[i].topic != Topic.KIND_OF_MEETING
             and not self._said["tried", record.traits[i].one]
         ]
         if not fresh:
@@ -176,7 +176,7 @@ def _gist(reason: Reason) -> object:
 
 def _adds_to(reason: Reason, first: Reason) -> bool:
     timed = any(each.statement and each.statement.advice.times for each in (reason, first))
-    repeats_time = timed and {reason.topic, first.topic} <= {Topic.STATED, *_CLOCK_AND_DAY}
+    repeats_time = timed and {reason.topic, first.topic} <= {Topic.STATED, *OF_CLOCK_AND_DAY}
     return _differ(reason.topic, first.topic) and not repeats_time
 
 
@@ -185,4 +185,4 @@ def _differ(*pair: Topic) -> bool:
     topics = set(pair)
     if len(topics) == 1 or topics == {Topic.TIME_OF_DAY, Topic.KIND_OF_MEETING}:
         return False
-    return not (Topic.PART_OF_WEEK in topics and topics <= _CLOCK_AND_DAY)
+    return not (Topic.PART_OF_WEEK in topics and topics <= OF_CLOCK_AND_DAY)

@@ -128,10 +128,10 @@ def _decisive(upper: Contender, lower: Contender) -> str:
         return f"{upper.name} meets your request exactly; with {lower.name}, {lost}"
     if upper.clashes != lower.clashes:
         return f"fewer dates of the series clash: {upper.clashes} against {lower.clashes}"
-    losses = [[(r.criterion, r.utility) for r in each.option.relaxed] for each in (upper, lower)]
-    gaps = [each.one("hasRank")["given_up"] for each in (upper, lower)]
-    if losses[0] != losses[1] and gaps[0] < gaps[1]:
-        return f"with {upper.name}, {kept}; I count that a smaller loss than that {lost}"
+    if upper.one("hasRank")["given_up"] < lower.one("hasRank")["given_up"]:
+        if kept == lost:
+            return f"with both, {kept}, but {upper.name} stays closer to your request"
+        return f"it gives up less, as I weigh things: {kept}; with {lower.name}, {lost}"
     return ""
 
 

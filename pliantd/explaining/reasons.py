@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
@@ -28,6 +27,7 @@ class Reason:
     trait: Trait | None = None
     count: Count | None = None
     statement: Statement | None = None
+    wish: str = ""
 
     @property
     def clarity(self) -> float:
@@ -55,14 +55,14 @@ class Analysis:
         self,
         ranking: Ranking,
         rows: Indices,
+        split: Split,
         record: Record,
         statements: Sequence[Statement],
-        zone: ZoneInfo,
     ) -> None:
         self.ranking, self.rows, self.record = ranking, rows, record
         self.statements = statements
         self.free = free = _free_count(ranking)
-        self.split = Split.of(ranking.profile)
+        self.split = split
         self.leads = ranking.features[rows] - ranking.features[:free].mean(axis=0)
         self.parts = self.split.contributions(self.leads)
         wished = ranking.wished[rows] - ranking.wished[:free].mean()
@@ -72,25 +72,22 @@ class Analysis:
         # source: else "it is on a Friday" could be said of the least bad of several Fridays.
         centred = self.parts - self.parts.mean(axis=0)
         self._favoured = np.einsum("tr,rst->ts", record.holds, centred[:, :, record.topics]) > 1e-9
-        slots = [ranking.options[row] for row in rows[: record.named]]
-        self._met = {each: each.met_by(slots, zone) for each in statements if slots}
-        self._verdicts = {each: each.verdict(self.leads, self.split) for each in statements}
+        slots = record.slots[: record.named]
+        self._met = {each: each.met_by(slots, record.zone) for each in statements if slots}
+        self._verdicts = {each: each.verdict(self.leads, self.split, record) for each in self._met}
+        # For each: the indices of the traits that it has and some free slots lack, and all that
+        # may truthfully be said for it, the largest contribution first.
+        telling = record.holds[:, : record.named].T & (record.chance < 1)
+        self.traits: list[list[int]] = [np.flatnonzero(row).tolist() for row in telling]
+        self.reasons = [
+            [reason for topic in self._largest(at) for reason in self._about(at, topic)]
+            for at in range(record.named)
+        ]
 
-    def largest(self, at: int) -> list[Topic]:
+    def _largest(self, at: int) -> list[Topic]:
         amounts = self.amounts[at]
         least = max(_SLIGHT * amounts.max(), 1e-6)
         return [Topic(t) for t in np.argsort(-amounts)[:_LARGEST].tolist() if amounts[t] >= least]
-
-    def reasons(self, at: int) -> list[Reason]:
-        """All that may truthfully be said for it, the largest contribution first."""
-        return [reason for topic in self.largest(at) for reason in self._about(at, topic)]
-
-    def traits(self, at: int) -> list[int]:
-        """Indices of the traits that it has and some free slots lack."""
-        indices: list[int] = np.flatnonzero(
-            self.record.holds[:, at] & (self.record.chance < 1)
-        ).tolist()
-        return indices
 
     def obedience(self, at: int) -> tuple[list[Statement], list[Statement]]:
         """What was stated that this option follows more than most free slots do, and less."""
@@ -109,15 +106,15 @@ class Analysis:
         return [pair for pair in against if pair[0] in self.obedience(at)[1]]
 
     def _about(self, at: int, topic: Topic) -> Iterator[Reason]:
-        amount, parts = float(self.amounts[at, topic]), self.parts[at, :, topic]
+        amount, parts = float(self.amounts[at, topic]), self.parts[at, :, topic].tolist()
         if topic == Topic.WISH:
-            yield Reason(topic, Source.STATED, amount)
+            yield Reason(topic, Source.STATED, amount, wish=self.ranking.situation.request.wish)
             return
-        sources = [source for source in Source if parts[source] >= min(_PART * amount, parts.max())]
+        sources = [source for source in Source if parts[source] >= min(_PART * amount, max(parts))]
         told = Source.STATED in sources or (topic == Topic.STATED and parts[Source.STATED] > 0)
         if told and (statement := self._followed(at, topic)):
             yield Reason(topic, Source.STATED, amount, statement=statement)
-        indices = [index for index in self.traits(at) if self.record.traits[index].topic == topic]
+        indices = [index for index in self.traits[at] if self.record.traits[index].topic == topic]
         for index, source in product(indices, sources):
             if source == Source.STATED or not self._favoured[index, source]:
                 continue

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import accumulate, islice, pairwise
 from math import sqrt
 from zoneinfo import ZoneInfo
@@ -59,7 +59,8 @@ class Past:
         """The last picks, the last meetings, and those of each that have a similar title."""
         now, title = situation.now, situation.request.title
         events = self._events(situation)
-        meetings = [e for e in reversed(events) if not e.recurring and is_meeting(e)]
+        searched = reversed(events[-_SEARCHED * self.last_meetings :])
+        meetings = [e for e in searched if not e.recurring and e.start < now and is_meeting(e)]
         picks = [(choice.request.title, choice.picked) for choice in reversed(self.choices)]
         recent = self.choices[-self.last_choices :]
         return [
@@ -70,12 +71,16 @@ class Past:
         ]
 
     def _events(self, situation: Situation) -> list[Event]:
-        """The last that began before now. As far back as the calendar goes, it is the fresher."""
-        fresh = sorted((e for e in situation.calendar if e.start < situation.now), key=_start)
-        since = next((event.start for event in fresh if is_meeting(event)), situation.now)
+        """Up to tomorrow, by start. As far back as the calendar goes, it is the fresher."""
+        tomorrow = situation.now + timedelta(days=1)
+        fresh = sorted(
+            (event for event in situation.calendar if event.start < tomorrow), key=_start
+        )
+        since = next((event.start for event in fresh if is_meeting(event)), tomorrow)
         older = self.history[: bisect_left(self.history, since, key=_start)]
         fresh = fresh[bisect_left(fresh, since, key=_start) :]
-        return [*older, *fresh][-_SEARCHED * self.last_meetings :]
+        # Some more than are searched, so that the oldest of those still have their neighbours.
+        return [*older, *fresh][-(_SEARCHED + 1) * self.last_meetings :]
 
     def _similar(self, title: str, titled: Sequence[tuple[str, Span]]) -> list[Span]:
         """The first few that share a word with the title."""
@@ -99,8 +104,14 @@ class Record:
         """The first `named` slots get a trait for their exact start."""
         self.named = named
         groups = [[Setting(slots, situation.calendar, situation.now)], *past.settings(situation)]
+        self.slots, self.zone = slots, zone
+        self.done = {
+            source: [span for setting in group for span in setting.spans]
+            for source, group in zip((Source.PICKS, Source.CALENDAR), groups[1:], strict=False)
+        }
         self.facts = Facts.of([setting for group in groups for setting in group], zone, week)
-        self.traits = traits_for(self.facts.start[:named].tolist())
+        lengths = (self.facts.end - self.facts.start)[: len(slots)]
+        self.traits = traits_for(self.facts.start[:named].tolist(), int(lengths.max()))
         self.topics = np.array([int(trait.topic) for trait in self.traits])
         holds = np.array([trait.holds(self.facts) for trait in self.traits])
         sizes = [sum(len(setting.spans) for setting in group) for group in groups]
@@ -112,7 +123,7 @@ class Record:
         """Of the trait at that index, among picks or in the calendar."""
         trait, in_calendar = self.traits[index], source == Source.CALENDAR
         hits, of = self._tallies[in_calendar + 2 * (trait.topic == Topic.KIND_OF_MEETING)]
-        if in_calendar and not trait.past:
+        if trait.topic == Topic.LENGTH or (in_calendar and not trait.past):
             return Count(source, 0, 0, 0.0)
         return Count(source, hits[index], of, float(self.chance[index]))
 

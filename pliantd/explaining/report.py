@@ -69,10 +69,11 @@ def make_report(
 ) -> Report:
     zone, week = explainer.settings.timezone, explainer.week(now)
     past = replace(past, last_choices=_LAST_CHOICES, last_meetings=_LAST_MEETINGS)
+    split = explainer.split(profile, past)
 
     def trial(free: Sequence[Option], shown: Sequence[Option], situation: Situation) -> Trial:
         ranking, nothing = rank(free, situation, profile, tradeoffs), Past((), ())
-        analysis = explainer.analyse(ranking, sample_rows(ranking, []), nothing)
+        analysis = explainer.analyse(ranking, sample_rows(ranking, []), split, nothing)
         offered = Record(shown, situation, nothing, zone, week, 0) if shown else analysis.record
         # A trait that was all that was on offer shows less of the user than of the assistant.
         return Trial(analysis, (analysis.record.chance + offered.chance) / 2)
@@ -86,7 +87,7 @@ def make_report(
     ranking = rank(
         _blank_week(week, zone, now), Situation(Request("", now), (), now), profile, tradeoffs
     )
-    blank = explainer.analyse(ranking, np.arange(len(ranking.options)), past)
+    blank = explainer.analyse(ranking, np.arange(len(ranking.options)), split, past)
     found = tastes(blank.record, trials)
     importance = tradeoffs.importance if tradeoffs.picks else {}
     return Report(
@@ -96,7 +97,7 @@ def make_report(
         heat=_heat(blank, zone),
         likes=[taste for taste in found if taste.strength > 0],
         dislikes=[taste for taste in found if taste.strength < 0],
-        stated=verdicts(blank, [*trials[Source.PICKS], *trials[Source.CALENDAR]], past, zone),
+        stated=verdicts(blank, [*trials[Source.PICKS], *trials[Source.CALENDAR]]),
         gives_up=[_LOSSES[each] for each in sorted(importance, key=importance.__getitem__)],
         choices=tuple(past.choices),
     )

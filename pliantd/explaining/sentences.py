@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from pliantd.explaining.reasons import Reason
 from pliantd.explaining.record import Count
-from pliantd.explaining.stated import Statement
+from pliantd.explaining.stated import Statement, quote
 from pliantd.explaining.topics import Source, Topic
 from pliantd.explaining.traits import Trait
 from pliantd.model import Option
@@ -33,7 +33,7 @@ def grounds(reason: Reason) -> str:
     if reason.statement:
         return f"you told me {reason.statement.words}"
     if trait is None:
-        return "this comes closer than most free times to what you wished for"
+        return f"you wished for {quote(reason.wish)}"
     if reason.count:
         shows = "your calendar shows that " if reason.source == Source.CALENDAR else ""
         return shows + counted(trait, reason.count)
@@ -57,7 +57,8 @@ def standing_with(followed: Sequence[Statement], missed: Sequence[Statement]) ->
     """Such as 'respects your dislike of "friday"'."""
 
     def named(statement: Statement) -> str:
-        return f"your {'liking for' if statement.liked else 'dislike of'} {statement.quoted}"
+        feeling = "liking for" if statement.liked else "dislike of"
+        return f"your {feeling} {quote(statement.advice.text)}"
 
     sides = (("respects", followed), ("goes against", missed))
     return " but ".join(f"{verb} {listing([*map(named, side)])}" for verb, side in sides if side)
@@ -68,8 +69,8 @@ def recommending(reasons: Sequence[Reason], particulars: Particulars) -> str:
     first, *others = reasons
     merits = [merit(reason, particulars) for reason in others]
     if first.topic == Topic.WISH:
-        return ", and it ".join([grounds(first), *merits])
-    if first.statement:
+        merits.insert(0, "fits that better than most")
+    elif first.statement:
         merits.insert(0, "fits that" if first.statement.liked else "avoids that")
     elif first.topic in UNSEEN:
         return f"{grounds(first)}; this one {listing([merit(first, particulars), *merits])}"
@@ -108,7 +109,7 @@ def overruling(statement: Statement, source: Source) -> str:
 
 def fewest_clashes(option: Option) -> str:
     if option.series and option.series.clashes:
-        return "few other times clash less often over the series"
+        return "no other time clashes less often over the series"
     return "it is free on every date of the series that I checked"
 
 

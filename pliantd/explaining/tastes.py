@@ -3,17 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from pliantd.explaining.reasons import Analysis
-from pliantd.explaining.record import Count, Past, Record
+from pliantd.explaining.record import Count, Record
 from pliantd.explaining.sentences import counted, sentence
-from pliantd.explaining.stated import Statement
 from pliantd.explaining.topics import Source, Topic
 from pliantd.learning.learner import Flags, Floats
-from pliantd.model import Span
 
 _MOST = 4  # likes, and dislikes
 _WEAKEST = 0.03  # the spread of scores that a taste must cause, in margins
@@ -21,7 +18,11 @@ _WEAKEST = 0.03  # the spread of scores that a taste must cause, in margins
 _LIKELY, _SURE = 1.2, 2.5
 _VOICE = {Source.PICKS: 1.0, Source.CALENDAR: 0.5}  # a calendar is partly the doing of others
 _SAME = 0.6  # the correlation at which two traits say one thing
-_VERDICTS = {1: "borne out", -1: "contradicted", 0: "open"}
+_VERDICTS = {
+    1: ("borne out", "{} agree."),
+    -1: ("contradicted", "{} say otherwise."),
+    0: ("open", "Nothing speaks clearly for or against it yet."),
+}
 # A taste for mornings is also learned for each weekday's morning, and so on.
 _ALSO_IN = {
     Topic.TIME_OF_DAY: [Topic.PART_OF_WEEK, Topic.KIND_OF_MEETING, Topic.STATED],
@@ -118,36 +119,18 @@ def _standardised(holds: Flags) -> Floats:
     return scaled
 
 
-def verdicts(
-    analysis: Analysis, trials: Sequence[Trial], past: Past, zone: ZoneInfo
-) -> list[Verdict]:
+def verdicts(analysis: Analysis, trials: Sequence[Trial]) -> list[Verdict]:
     """What was stated, against what was learned."""
-    picks = [choice.picked for choice in past.choices[-past.last_choices :]]
-    found = []
     leads = np.vstack([each.analysis.leads for each in trials] or [analysis.leads])
+    found = []
     for statement in analysis.statements:
-        lean, source = statement.verdict(leads, analysis.split)
-        count = _following(statement, picks, analysis.ranking.options, zone)
+        lean, source = statement.verdict(leads, analysis.split, analysis.record)
+        count = statement.followed(analysis.record, Source.PICKS)
         if not lean and count.surprise >= _LIKELY:
             lean, source = 1, Source.PICKS  # picks that agree give the learner nothing to correct
-        who = "Your picks" if source == Source.PICKS else "The meetings in your calendar"
-        words = {
-            1: f"{who} agree.",
-            -1: f"{who} say otherwise.",
-            0: "Nothing speaks clearly for or against it yet.",
-        }
-        tally = (
-            f" {count.hits} of your last {count.of} choices followed it." if count.of > 1 else ""
-        )
-        verdict = _VERDICTS[lean]
-        found.append(Verdict(sentence(statement.words), verdict, words[lean] + tally))
+        verdict, words = _VERDICTS[lean]
+        evidence = words.format("Your picks" if source == Source.PICKS else "Your past meetings")
+        if count.of > 1:
+            evidence += f" {count.hits} of your last {count.of} choices followed it."
+        found.append(Verdict(sentence(statement.words), verdict, evidence))
     return found
-
-
-def _following(
-    statement: Statement, picks: Sequence[Span], slots: Sequence[Span], zone: ZoneInfo
-) -> Count:
-    if statement.advice.times is None or not picks:
-        return Count(Source.PICKS, 0, 0, 0.0)
-    hits, chance = statement.met_by(picks, zone).sum(), statement.met_by(slots, zone).mean()
-    return Count(Source.PICKS, int(hits), len(picks), float(chance))

@@ -39,6 +39,8 @@ class Source(IntEnum):
     DEFAULT = 3  # built in, so nothing that the user said or did
 
 
+OF_CLOCK_AND_DAY = {Topic.TIME_OF_DAY, Topic.KIND_OF_MEETING, Topic.WEEKDAY, Topic.PART_OF_WEEK}
+
 _HABITS = {
     habits.USUAL_TIME: Topic.TIME_OF_DAY,
     habits.USUAL_DAY: Topic.WEEKDAY,
@@ -89,10 +91,11 @@ class Split:
     by_source: Floats  # a row for each Source
 
     @classmethod
-    def of(cls, profile: Profile) -> Self:
+    def of(cls, profile: Profile, *, saw_calendar: bool) -> Self:
         topics, is_habit = _memberships(profile.features)
-        usual, before_picks, kept = profile.usual, profile.before_picks, 1 - profile.alpha
-        assert usual is not None and before_picks is not None
+        before_picks, kept = profile.before_picks, 1 - profile.alpha
+        # A learner may blend its priors, which moves the weights with no calendar to thank for it.
+        usual = profile.usual if saw_calendar else before_picks
         # Before any evidence, a weight on something stated is there because it was stated. A habit
         # has a built-in weight too, but all that it weighs is read from the calendar.
         origin = np.where(is_habit, Source.CALENDAR, Source.DEFAULT)

@@ -101,7 +101,8 @@ def _clear_of(first: int, until: int, clause: str) -> Trait:
 
 
 def _in_short_gap(facts: Facts) -> Flags:
-    return facts.free_before + facts.end - facts.start + facts.free_after < _LONG
+    stretch = facts.free_before + facts.end - facts.start + facts.free_after
+    return (stretch < _LONG) & ~facts.clashing
 
 
 def _at_edge(facts: Facts) -> Flags:
@@ -127,6 +128,21 @@ def _loaded(day: str, many: str, least: int, most: int) -> Trait:
         "is on a day with {load}",
         lambda facts: (facts.load >= least) & (facts.load <= most),
     )
+
+
+def _placed(where: str, *, first: bool, last: bool) -> Trait:
+    def holds(facts: Facts) -> Flags:
+        there: Flags = ((facts.gap_before == DAY) == first) & ((facts.gap_after == DAY) == last)
+        return there & ~facts.clashing
+
+    return Trait(Topic.ORDER_IN_DAY, f"a time {where}", f"times {where}", f"comes {where}", holds)
+
+
+def _lasting(minutes: int) -> Trait:
+    """Where a wish gives a range. It is never counted, as each wish has a range of its own."""
+    words = "the full length that a wish allows"
+    clause = "gives you the full {length}"
+    return Trait(Topic.LENGTH, words, words, clause, lambda f: f.end - f.start == minutes)
 
 
 _TIMES = (
@@ -158,7 +174,7 @@ TRAITS = (
         "a slot with a break on both sides",
         "breaks between meetings",
         "{distance}",
-        lambda facts: facts.gap > _TOUCHING,
+        lambda facts: (facts.gap > _TOUCHING) & ~facts.clashing,
         "had a break on both sides",
     ),
     Trait(
@@ -202,27 +218,9 @@ TRAITS = (
         lambda facts: _over(facts, 12, 13),
         "ran into 12:00-13:00",
     ),
-    Trait(
-        Topic.ORDER_IN_DAY,
-        "a time ahead of the day's other meetings",
-        "times ahead of the day's other meetings",
-        "comes before the day's other meetings",
-        lambda facts: (facts.gap_before == DAY) & (facts.gap_after < DAY),
-    ),
-    Trait(
-        Topic.ORDER_IN_DAY,
-        "a time after the day's other meetings",
-        "times after the day's other meetings",
-        "comes after the day's other meetings",
-        lambda facts: (facts.gap_before < DAY) & (facts.gap_after == DAY),
-    ),
-    Trait(
-        Topic.ORDER_IN_DAY,
-        "a time between the day's first and last meeting",
-        "times between the day's first and last meeting",
-        "lies between meetings that you already have that day",
-        lambda facts: (facts.gap_before < DAY) & (facts.gap_after < DAY),
-    ),
+    _placed("ahead of the day's other meetings", first=True, last=False),
+    _placed("after the day's other meetings", first=False, last=True),
+    _placed("between the day's first and last meeting", first=False, last=False),
     Trait(
         Topic.ROUND_START,
         "a start on the hour",
@@ -242,9 +240,9 @@ TRAITS = (
 )
 
 
-def traits_for(starts: Iterable[int]) -> tuple[Trait, ...]:
-    """The standing traits, and one for each of those exact times of day."""
-    return (*TRAITS, *map(_at, sorted(set(starts))))
+def traits_for(starts: Iterable[int], longest: int) -> tuple[Trait, ...]:
+    """The standing traits, one for the longest option, and one for each of those times of day."""
+    return (*TRAITS, _lasting(longest), *map(_at, sorted(set(starts))))
 
 
 def particulars(facts: Facts, row: int) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Against a real server, on the real clock."""
 
 import json
+import shlex
 from datetime import datetime, time, timedelta
 
 import httpx
@@ -45,6 +46,8 @@ def test_why_not_names_the_cause(live_desk, shown):
     assert "is not one time" in why_not("tuesday")
     answer = why_not("tue 12:10")
     assert "Number 1 ranks above that time." in answer and '"mornings"' in answer
+    taken = live_desk.cli(*shlex.split(answer.rpartition("To take it: pliantd")[2]))
+    assert "12:10-13:10" in taken.output and len(live_desk.choices()) == 1
 
 
 def test_forgetting_reaches_a_running_service_and_profile_works_offline(

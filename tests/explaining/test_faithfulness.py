@@ -42,7 +42,9 @@ def test_every_trait_means_what_its_words_say():
     slots = learner.propose("", "45m", calendar=events, now=now).ranking
     week = learner.explainer.week(now)
     facts = Facts.of([Setting(slots, events, now)], learner.settings.timezone, week)
-    for trait in traits_for([600]):
+    for trait in traits_for([600], 45):
+        if trait.topic == Topic.LENGTH:
+            continue  # never counted
         holds = trait.holds(facts)
         for words in filter(None, (trait.one, trait.past)):
             assert holds.tolist() == [has(words, Seen(slot, events, now)) for slot in slots], words

@@ -100,7 +100,7 @@ def test_the_only_free_time_is_called_that(taught):
 
 def test_a_soft_wish_is_given_as_the_reason(taught):
     first = candidates(taught, "1h next week preferably morning")[0]
-    assert "what you wished for" in first.explanation
+    assert 'wished for "1h next week preferably morning"' in first.explanation
 
 
 def test_a_series_that_wins_by_its_clashes_says_so(taught):
@@ -131,7 +131,7 @@ def test_every_feature_has_a_topic_and_the_sources_add_up(taught, learner):
     other.learn(taught.choices)
     profile = other.profile(NOW)
     assert {feature.concept for feature in profile.features} <= TOPIC_OF_CONCEPT.keys()
-    assert np.allclose(Split.of(profile).by_source.sum(axis=0), profile.weights)
+    assert np.allclose(Split.of(profile, saw_calendar=True).by_source.sum(axis=0), profile.weights)
 
 
 def test_the_justification_holds_the_papers_rules_as_plain_json(taught):
@@ -189,3 +189,33 @@ def test_free_time_that_is_promised_is_free():
             assert not any(e.start - e.travel < end and start < e.end for e in busy)
             promises += 1
     assert promises
+
+
+def test_the_longest_of_a_range_is_said_to_be_that():
+    assert "gives you the full 2 h" in candidates(assistant(), "30-120m next week")[0].explanation
+
+
+def test_a_double_booking_has_no_break_and_no_day_to_itself():
+    learner = assistant("[preferences]\nallow_overlap = true")
+    options = candidates(learner, "1h on 2030-03-04", [meeting(0, 9, 8)])
+    overlapping = [option for option in options if option.overlapped]
+    assert overlapping
+    for option in overlapping:
+        assert not re.search("to itself|away from|a gap|free from", str(option))
+
+
+def test_a_taste_for_soon_is_not_taken_for_a_taste_for_today():
+    """It is Friday, the user has never picked one, and always picks the soonest afternoon."""
+    learner = teach(assistant('[preferences]\ndislike = ["friday"]'), afternoons, picks=7)
+    assert not any("otherwise" in option.explanation for option in candidates(learner, "asap"))
+
+
+def test_a_stated_taste_that_names_no_time_can_be_contradicted_too():
+    learner = assistant('[preferences]\ndislike = ["back to back"]')
+    ends = {event.end for event in WEEK}
+    for number in range(15):
+        proposal = learner.propose("Review", "1h next week", calendar=WEEK, now=NOW)
+        picked = [option for option in proposal.ranking if option.start in ends][number % 4]
+        learner.learn_choice(proposal, picked.start, picked.end, now=NOW, key=str(number))
+    first = candidates(learner, calendar=WEEK)[0]
+    assert 'you dislike "back to back", but your picks say otherwise' in first.explanation
