@@ -1,12 +1,14 @@
 """The cycle: sync, then for each request observe, decide and apply until nothing is left to do."""
 
 import logging
+import sqlite3
 import traceback
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from pliantd.agenda import UnreadableError
 from pliantd.daemon.executor import execute
 from pliantd.daemon.report import OpenRequest, Report
 from pliantd.daemon.service import Service
@@ -15,6 +17,7 @@ from pliantd.dav.errors import ConflictError, RefusedError
 from pliantd.errors import ConfigError, PliantError
 from pliantd.workflow import messages, notices
 from pliantd.workflow.actions import Notice, Step, Write
+from pliantd.workflow.brief import UNTITLED
 from pliantd.workflow.decide import decide
 from pliantd.workflow.marks import Kind, digest, mark_of, token_in
 
@@ -47,6 +50,7 @@ class Cycle:
         self._expecting = False
         self._failures: dict[str, _Failure] = {}
         self._at_rest: dict[str, str] = {}
+        self._posted: list[Notice] = []  # not again if the user, or another daemon, deletes one
 
     def poll(self) -> bool:
         """Run if a calendar has changed or a timer is due. Otherwise this is one request."""
@@ -142,16 +146,19 @@ class Cycle:
         """One request's trouble does not hold up the others."""
         try:
             return self._settle(token)
-        except RefusedError as error:
+        except (RefusedError, UnreadableError) as error:
             message = str(error)
-        except (ValueError, ArithmeticError, LookupError, AssertionError) as error:
+        except (PliantError, OSError, sqlite3.Error):
+            raise  # the server's or the disk's, and so everyone's
+        except Exception as error:
             # Without its message, which may quote an event.
             place = traceback.extract_tb(error.__traceback__)[-1]
             message = f"internal error ({type(error).__name__} in {place.name}); please report it"
         log.error("request %s: %s", token, message)
         notice = messages.request_failed(message)
         if request := self.survey.requests.get(token):
-            notice = replace(notice, subject=request.entry.title, privacy=request.entry.privacy)
+            title = request.entry.title or UNTITLED
+            notice = replace(notice, subject=title, privacy=request.entry.privacy)
         self._failures[token] = _Failure(message, notice, self.survey.now + _RETRY_AFTER)
         self.survey = self.service.sync()
         return None
@@ -200,12 +207,13 @@ class Cycle:
 
     def _post_general_notices(self) -> None:
         present = [r for r in self.survey.suggestions if token_in(r.entry) == notices.GENERAL]
-        world = self.survey.world(notices.GENERAL)
-        if writes := notices.reconcile(notices.GENERAL, self._general_notices(), present, world):
-            try:
+        world, wanted = self.survey.world(notices.GENERAL), self._general_notices()
+        try:
+            if writes := notices.reconcile(notices.GENERAL, wanted, present, world, self._posted):
                 self.apply(writes, notices.GENERAL)
-            except RefusedError as error:
-                log.error("cannot write a notice: %s", error)
+            self._posted = wanted
+        except RefusedError as error:
+            log.error("cannot write a notice: %s", error)
 
     def _report(self, steps: dict[str, Step]) -> Report:
         health = self.service.mirror.health

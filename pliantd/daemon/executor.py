@@ -21,7 +21,7 @@ def execute(
         number = store.log_write(token, verb, name, now)
         match write:
             case Create():
-                mirror.create(write.calendar, write.name, write.data)
+                mirror.create(write.calendar, write.name, write.data, unused=write.unused)
             case Replace():
                 mirror.replace(write.resource, write.data)
             case Move():

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property, partial
 
-from pliantd.agenda import Resource, Viewer, read_item
+from pliantd.agenda import Entry, Item, Resource, UnreadableError, Viewer, read_item
 from pliantd.assistant import CALENDAR_AROUND
 from pliantd.config import Settings
 from pliantd.daemon.mirror import Mirror
@@ -15,7 +15,7 @@ from pliantd.errors import ConfigError
 from pliantd.model import Event, Proposal, Span
 from pliantd.scheduling import Problem, Scheduler
 from pliantd.store.state import Store
-from pliantd.workflow.brief import is_invitation, read_brief
+from pliantd.workflow.brief import is_invitation
 from pliantd.workflow.case import Case
 from pliantd.workflow.marks import Kind, mark_of, token_of
 from pliantd.workflow.observe import is_request
@@ -79,7 +79,7 @@ class Survey:
             places=self._places,
             sight=self.sight,
             written=self._store.created(token),
-            other_requests=partial(self._other_requests, token),
+            other_cases=partial(self._other_cases, token),
             find=partial(self._mirror.find, since=self.now - _TITLES_MATCH_FOR),
             busy=partial(self.busy, token),
             propose=partial(self.propose, token),
@@ -108,13 +108,16 @@ class Survey:
         marked = ((mark_of(resource.entry), resource) for resource in self.suggestions)
         return [(mark.token, r) for mark, r in marked if mark and mark.kind == Kind.CANDIDATE]
 
-    def _other_requests(self, token: str) -> list[Problem]:
-        world = self.world(token)
-        others = [
-            (self.case(other), r.entry) for other, r in self.requests.items() if other != token
-        ]
-        briefs = [read_brief(entry, case, world) for case, entry in others if not case.booking]
-        return [brief.problem for brief in briefs if brief.problem]
+    def _other_cases(self, token: str) -> list[tuple[Case, Entry | None]]:
+        entries = {other: request.entry for other, request in self.requests.items()}
+        others = {*entries, *self._store.watched(self.now)} - {token}
+        return [(self.case(other), entries.get(other)) for other in others]
+
+    @cached_property
+    def _invitations(self) -> list[Item]:
+        addresses, zone = self._mirror.addresses, self._settings.timezone
+        invitations = (r for r in self.requests.values() if is_invitation(r.entry, addresses))
+        return [read_item(invitation.data, zone) for invitation in invitations]
 
     def busy(self, token: str, span: Span) -> list[Event]:
         """The user's calendars, and what other requests claim: held options and invitations."""
@@ -124,12 +127,7 @@ class Survey:
             if owner != token and not r.entry.transparent and r.entry.span.overlaps(span)
         ]
         viewer = Viewer(self._settings.timezone, self._mirror.addresses)
-        invited = [
-            event
-            for request in self.requests.values()
-            if is_invitation(request.entry, viewer.addresses)
-            for event in read_item(request.data, viewer.zone).events(span, viewer)
-        ]
+        invited = [event for item in self._invitations for event in _events(item, span, viewer)]
         return [*self._mirror.busy(span), *held, *invited]
 
     def propose(
@@ -153,3 +151,12 @@ class Survey:
             exclude=exclude,
             count=count,
         )
+
+
+def _events(item: Item, span: Span, viewer: Viewer) -> list[Event]:
+    """A stranger's series that is past the limits holds its first time, and stops nothing else."""
+    try:
+        return item.events(span, viewer)
+    except UnreadableError:
+        first = item.entry.span
+        return [Event(first.start, first.end, uid=item.entry.uid)] if first.overlaps(span) else []

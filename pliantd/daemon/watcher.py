@@ -2,6 +2,7 @@
 
 import logging
 import subprocess
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -9,12 +10,13 @@ from datetime import datetime, timedelta
 from pliantd.daemon.cycle import Cycle
 from pliantd.daemon.home import Home
 from pliantd.daemon.service import Service
-from pliantd.dav.errors import AuthError
+from pliantd.dav.errors import AuthError, UnreachableError
 from pliantd.errors import ConfigError, PliantError
 
 log = logging.getLogger(__name__)
 
 _LONGEST_BACK_OFF = timedelta(minutes=5)
+_RETRY_CONFIG_AFTER = timedelta(minutes=5)  # the calendar that it names may exist by then
 _ALERT_AFTER = timedelta(hours=1)
 _TIMER_SLACK = timedelta(seconds=2)
 
@@ -24,6 +26,8 @@ class Watcher:
         self._open_service = open_service
         self._config_stamp = _stamp(home)
         self.cycle = Cycle(open_service(home))
+        self._store_file = _store_file(home)
+        self._config_retry_at: datetime | None = None
         self.errors: list[str] = []
         self._last_tick: datetime | None = None
         self._failing_since: datetime | None = None
@@ -38,24 +42,28 @@ class Watcher:
         self.service.close()
 
     def tick(self) -> None:
-        now = self.service.clock()
+        now, began = self.service.clock(), time.monotonic()
         try:
-            self._follow_config()
+            self._follow_store()
+            self._follow_config(now)
             if self._retry_at is None or now >= self._retry_at:
                 self._poll(now)
         except PliantError as error:
             self._note_errors([error], now)
             assert self._failing_since
             # Waiting as long as it has failed doubles the wait each time.
-            self._retry_at = now + min(now - self._failing_since, _LONGEST_BACK_OFF)
+            back_off = min(now - self._failing_since, _LONGEST_BACK_OFF)
+            asked = error.retry_after if isinstance(error, UnreachableError) else None
+            self._retry_at = now + (asked or back_off)
             with suppress(PliantError), self.service.turn():  # the disk may be what failed
                 self.service.store.note(errors=self.errors)
-        self._last_tick = self.service.clock()
+        # The monotonic clock stands still in sleep, so a sleep in mid-tick shows as a gap too.
+        self._last_tick = now + timedelta(seconds=time.monotonic() - began)
 
     def _poll(self, now: datetime) -> None:
-        self._retry_at = None
+        failed, self._retry_at = self._retry_at is not None, None
         with self.service.turn():
-            if self._slept(now):
+            if failed or self._slept(now):  # a full disk will have kept no note of its failure
                 self.service.disturb()
                 self.cycle.hurry()
             if self.cycle.poll():
@@ -64,36 +72,51 @@ class Watcher:
 
     def _slept(self, now: datetime) -> bool:
         longest_gap = 2 * self.service.settings.daemon.poll + _TIMER_SLACK
-        return self._last_tick is None or not timedelta(0) <= now - self._last_tick <= longest_gap
+        return self._last_tick is None or abs(now - self._last_tick) > longest_gap
 
-    def _follow_config(self) -> None:
-        if (stamp := _stamp(self.service.home)) == self._config_stamp:
+    def _follow_store(self) -> None:
+        """What is written to a file that was deleted or moved away is lost, so open it anew."""
+        home, trouble = self.service.home, self.cycle.config_trouble
+        if _store_file(home) != self._store_file:
+            self._switch_to(Cycle(self._open_service(home)))
+            self.cycle.config_trouble, self._store_file = trouble, _store_file(home)
+            log.warning("the store in %s was removed or replaced; opened it anew", home.state_dir)
+
+    def _follow_config(self, now: datetime) -> None:
+        stamp = _stamp(self.service.home)
+        due = self._config_retry_at is not None and now >= self._config_retry_at
+        if stamp == self._config_stamp and not due:
             return
-        self._config_stamp, self._retry_at = stamp, None
         try:
-            edited = self._open_edited(Home(self.service.home.config_path))
+            self._switch_to(self._open_edited(Home(self.service.home.config_path)))
         except ConfigError as error:
-            log.error("%s; keeping the last good config", error)
-            self.cycle.config_trouble = str(error)
-            self.cycle.hurry()
-            return
-        previous, self.cycle = self.service, Cycle(edited)
-        previous.close()
-        log.info("config reloaded")
+            self._config_retry_at = now + _RETRY_CONFIG_AFTER
+            if str(error) != self.cycle.config_trouble:
+                log.error("%s; keeping the last good config", error)
+                self.cycle.config_trouble = str(error)
+                self.cycle.hurry()
+        else:
+            self._config_retry_at = None
+            log.info("config reloaded")
+        self._config_stamp = stamp
 
-    def _open_edited(self, home: Home) -> Service:
+    def _open_edited(self, home: Home) -> Cycle:
         if home.state_dir != self.service.home.state_dir:
             raise ConfigError("daemon.state_dir has changed; restart pliantd to use it")
-        service = self._open_service(home)
+        cycle = Cycle(self._open_service(home))
         try:
-            with service.turn():
-                service.sync()  # a calendar's name is only known to be wrong once it is looked up
+            with cycle.service.turn():
+                cycle.sync()  # a calendar's name is only known to be wrong once it is looked up
         except ConfigError:
-            service.close()
+            cycle.service.close()
             raise
         except PliantError:
             pass  # not the config's fault, as far as can be told; the next poll reports it
-        return service
+        return cycle
+
+    def _switch_to(self, cycle: Cycle) -> None:
+        previous, self.cycle, self._retry_at = self.service, cycle, None
+        previous.close()
 
     def _note_errors(self, errors: Sequence[PliantError], now: datetime) -> None:
         messages = [str(error) for error in errors]
@@ -116,6 +139,13 @@ class Watcher:
 def _stamp(home: Home) -> bytes | None:
     try:
         return home.config_path.read_bytes()
+    except OSError:
+        return None
+
+
+def _store_file(home: Home) -> int | None:
+    try:
+        return (home.state_dir / "state.sqlite3").stat().st_ino
     except OSError:
         return None
 

@@ -18,6 +18,7 @@ class Create:
     calendar: str
     name: str
     data: str
+    unused: bool = False  # the name has a fresh nonce, so nobody need look whether it is taken
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,3 +78,4 @@ class Step:
     lesson: Lesson | None = None
     notice: Notice | None = None
     wake_at: datetime | None = None  # when to decide again, even if nothing changes
+    waiting: bool = False  # for the quiet period, and until then its notices stay as they are

@@ -44,6 +44,7 @@ class Pick:
     request_edition: str  # the request may go only if it is still what the booking was made from
     candidate_url: str = ""  # empty if the user placed the meeting by hand
     candidate_edition: str = ""
+    renamed: bool = False  # the user gave the candidate a title of their own
 
 
 @dataclass(frozen=True, slots=True)

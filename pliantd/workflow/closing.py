@@ -11,7 +11,7 @@ from pliantd.workflow import messages
 from pliantd.workflow.actions import Correct, Delete, Learn, Lesson, Notice, Retract, Step
 from pliantd.workflow.brief import Brief
 from pliantd.workflow.case import Booking, Pick, State
-from pliantd.workflow.marks import edition_of, title_key
+from pliantd.workflow.marks import edition_of, says
 from pliantd.workflow.observe import Sighting
 from pliantd.workflow.picking import option_at
 from pliantd.workflow.turn import Turn
@@ -52,14 +52,12 @@ def close(turn: Turn) -> Step:
         notice = _reason_to_keep(turn, brief, entry)
         if notice is None:
             deletions.append(Delete(request))
-    second = [
-        seen.entry.span
-        for seen in turn.scene.candidates
-        if seen.picked and seen not in spent and seen.entry.span.end > now
-    ]
-    if second:
-        notice = messages.second_pick(entry.span, turn.world.zone)
-    wake_at = min((span.end for span in second), default=None)
+    others = [seen.entry for seen in turn.scene.candidates if seen.picked and seen not in spent]
+    # Two daemons can each book another pick at once. A copy of the booking has the same marker.
+    others += [e for e in entries if entry.marker and e.marker not in ("", entry.marker)]
+    if ends := [other.span.end for other in others if other.span.end > now]:
+        notice = messages.second_pick(entry, turn.world.zone)
+    wake_at = min(ends, default=None)
     return Step(turn.case, tuple(deletions), lesson, notice, wake_at)
 
 
@@ -70,7 +68,7 @@ def miss_booking(turn: Turn) -> Step:
     if case.orphaned:
         return Step(case)
     if not turn.quiet:
-        return Step(case, wake_at=turn.quiet_ends)
+        return turn.wait()
     regretted = case.quiet_since - case.booking.at <= SECOND_THOUGHTS
     restored = {seen.serial for seen in turn.scene.candidates}
     gone = [offer for offer in case.offers if offer.serial not in restored]
@@ -98,18 +96,19 @@ def _is_spent(turn: Turn, seen: Sighting, booking: Entry) -> bool:
 
 
 def _reason_to_keep(turn: Turn, brief: Brief, booking: Entry) -> Notice | None:
+    """The booking may be from an earlier try or another daemon, so what it holds is compared."""
     request, pick = brief.entry, turn.case.pick
     if request.attendees:
         reason = "it has attendees, and deleting it could mail them"
     elif pick and pick.request_edition != edition_of(request):
         reason = "it was edited since"
-    elif pick and pick.candidate_url:
-        return None  # the booking was made from it
-    elif title_key(brief.notes) not in title_key(booking.notes):
+    elif not (says(booking.title, brief.title) or (pick and pick.renamed)):
+        reason = "it has a title that the booking lacks"
+    elif not says(booking.notes, brief.notes):
         reason = "it has notes that the booking lacks"
     elif not set(request.attachments) <= set(booking.attachments):
         reason = "it has attachments that the booking lacks"
-    elif brief.invite and not booking.attendees:
+    elif brief.invite and not booking.attendees and not (pick and pick.candidate_url):
         reason = "nobody was invited"
     else:
         return None

@@ -5,7 +5,7 @@ stopped after any write and asked again.
 from dataclasses import replace
 
 from pliantd.agenda import read_item
-from pliantd.workflow import closing, notices, offering, picking
+from pliantd.workflow import by_hand, closing, notices, offering, picking
 from pliantd.workflow.actions import Step
 from pliantd.workflow.brief import read_brief
 from pliantd.workflow.case import Case
@@ -36,11 +36,13 @@ def look(case: Case, world: World) -> Turn:
     titles += [brief.title, brief.entry.title] if brief else []
     namesakes = world.find(titles=[*{title_key(title) for title in titles if title}])
     scene = observe(case, {r.url: r for r in (*found, *namesakes)}.values(), world.places)
+    live = {offer.serial for offer in case.live}
     case = follow_offers(case, scene, world)
+    missed = [offer for offer in case.offers if offer.serial in live and not offer.live]
     changed = scene.fingerprint != case.fingerprint
     if changed:
         case = replace(case, fingerprint=scene.fingerprint, quiet_since=world.now)
-    return Turn(case, scene, brief, world, changed)
+    return Turn(case, scene, brief, world, changed, missed)
 
 
 def _apply_gestures(turn: Turn) -> Step:
@@ -53,7 +55,7 @@ def _apply_gestures(turn: Turn) -> Step:
     attempts = [picking.book(turn, pick) for pick in picks]
     if booked := next((step for step in attempts if not step.notice), None):
         return booked
-    if placed := picking.placed_by_hand(turn):
+    if placed := by_hand.placed_by_hand(turn):
         return closing.close_by_hand(turn, placed)
-    step = offering.keep_offering(replace(turn, case=picking.note_namesakes(turn)))
+    step = offering.keep_offering(replace(turn, case=by_hand.note_namesakes(turn)))
     return replace(step, notice=attempts[0].notice) if attempts else step

@@ -10,7 +10,7 @@ from pliantd.model import Option, Span
 from pliantd.scheduling.wording import describe_day, describe_span, mail_text
 from pliantd.workflow.brief import Brief
 from pliantd.workflow.case import Offer
-from pliantd.workflow.marks import Kind, Mark, without_reference
+from pliantd.workflow.marks import Kind, Mark, digest, without_reference
 from pliantd.workflow.world import Sight, World
 
 _WHY = "Why:"
@@ -120,7 +120,7 @@ def booking(
         if name in option.people  # not if the option is one that goes without them
     ]
     return Fields(
-        marker=str(Mark(Kind.BOOKING, token)),
+        marker=str(Mark(Kind.BOOKING, token, digest(offer.serial)[:4])),
         title=_booking_title(brief, offer, seen.title),
         notes="\n\n".join(filter(None, notes)),
         location=", ".join(dict.fromkeys(filter(None, locations))),

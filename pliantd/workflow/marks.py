@@ -59,8 +59,17 @@ def seal(*texts: str, span: Span | None = None) -> str:
 
     It is part of each serial, so an edit shows even to a store that did not write the event.
     """
-    letters = [re.sub(r"\W", "", without_reference(text)) for text in texts]
+    letters = [_letters(without_reference(text)) for text in texts]
     return digest(letters, span and [int(instant) for instant in span.instants])[:6]
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text)
+
+
+def says(text: str, part: str) -> bool:
+    """Is `part` in `text`, whatever became of its spacing, punctuation and case?"""
+    return _letters(title_key(part)) in _letters(title_key(text))
 
 
 def seal_of(entry: Entry) -> str:

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
+from pliantd.agenda import Entry
 from pliantd.model import Span
 from pliantd.scheduling.wording import describe_day, describe_span
 from pliantd.workflow.actions import Notice
@@ -15,8 +16,8 @@ def not_understood(trouble: str) -> Notice:
 def expired(window: Span, zone: ZoneInfo) -> Notice:
     last_day = window.end.astimezone(zone) - timedelta(days=1)
     detail = (
-        f"Its window ended on {describe_day(last_day)} {last_day.year}. Move the request to a later week, "
-        "give it new dates in a when: line, or delete it."
+        f"Its window ended on {describe_day(last_day)} {last_day.year}. Move the request to a "
+        "later week, give it new dates in a when: line, or delete it."
     )
     return Notice("its dates have passed", detail, essential=True)
 
@@ -90,12 +91,12 @@ def nowhere_to_move() -> Notice:
     return Notice("no calendar to book it in", detail)
 
 
-def second_pick(booked: Span, zone: ZoneInfo) -> Notice:
+def second_pick(booking: Entry, zone: ZoneInfo) -> Notice:
     detail = (
-        f"This is already booked for {describe_span(booked, zone)}. I left your second pick "
+        f"This is already booked for {describe_span(booking.span, zone)}. I left your second pick "
         "where you put it. Delete whichever you do not want."
     )
-    return Notice("picked twice", detail)
+    return Notice("picked twice", detail, subject=booking.title, privacy=booking.privacy)
 
 
 def request_kept(reason: str, booked: Span, zone: ZoneInfo) -> Notice:

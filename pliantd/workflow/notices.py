@@ -1,6 +1,6 @@
 """Keeping the notices on the server equal to the ones that are called for."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 from textwrap import shorten
@@ -18,6 +18,8 @@ GENERAL = token_of("")  # the token of notices that belong to no request
 def post(step: Step, turn: Turn) -> Step:
     """Add to a step the writes that its notice, or its lack of one, needs."""
     case, world, brief, notice = step.case, turn.world, turn.brief, step.notice
+    if step.waiting and not notice:
+        return step
     if notice and brief:
         day = brief.entry.span.start.astimezone(world.zone).date()
         notice = replace(notice, subject=brief.title, privacy=brief.entry.privacy, day=day)
@@ -27,14 +29,19 @@ def post(step: Step, turn: Turn) -> Step:
         case = replace(case, notice="")
     elif create:
         dismissed = case.notice.endswith(_seal(notice)) and case.notice in world.written
-        if dismissed and not notice.essential:
+        # If another daemon has put its own in the place of this one, they must not take turns.
+        if dismissed and (turn.scene.notices or not notice.essential):
             return step
         case = replace(case, notice=create.name)
     return replace(step, case=case, writes=(*step.writes, *writes))
 
 
 def reconcile(
-    token: str, wanted: Sequence[Notice], present: Sequence[Resource], world: World
+    token: str,
+    wanted: Sequence[Notice],
+    present: Sequence[Resource],
+    world: World,
+    not_again: Container[Notice] = (),
 ) -> list[Write]:
     missing = {_seal(notice): notice for notice in wanted}
     writes: list[Write] = []
@@ -48,7 +55,8 @@ def reconcile(
         if as_written and resource.calendar == world.places.suggestions:
             writes.append(Delete(resource))
     for key, notice in missing.items():
-        writes.append(_create(Mark(Kind.NOTICE, token, world.nonce + key), notice, world))
+        if notice not in not_again:
+            writes.append(_create(Mark(Kind.NOTICE, token, world.nonce + key), notice, world))
     return writes
 
 
@@ -74,4 +82,4 @@ def _create(mark: Mark, notice: Notice, world: World) -> Create:
         privacy=notice.privacy,
     )
     data = compose(fields, zone=world.zone, now=world.now)
-    return Create(world.places.suggestions, mark.name, data)
+    return Create(world.places.suggestions, mark.name, data, unused=True)

@@ -86,7 +86,7 @@ def observe(case: Case, found: Iterable[Resource], places: Places) -> Scene:
             scene.notices.append(resource)
         elif in_inbox:
             continue
-        elif ours or _is_known_booking(entry, mark, case):
+        elif ours or is_known_booking(entry, case):
             scene.bookings.append(resource)
         elif resource.calendar in (places.suggestions, case.inbox):
             continue  # case.inbox differs from the inbox once the config names another
@@ -106,13 +106,13 @@ def _mark_by_looks(entry: Entry, case: Case) -> Mark | None:
     return None
 
 
-def _is_known_booking(entry: Entry, mark: Mark | None, case: Case) -> bool:
+def is_known_booking(entry: Entry, case: Case) -> bool:
     known = case.booking
     if known is None:
         return False
     # Android moves an event by making a new one, without the marker.
     looks_same = (entry.title, entry.span.instants) == (known.title, known.span.instants)
-    return entry.uid == known.uid or (mark is None and looks_same)
+    return entry.uid == known.uid or (looks_same and mark_of(entry) is None)
 
 
 def _sighting(resource: Resource, mark: Mark, case: Case, places: Places) -> Sighting:
@@ -163,7 +163,7 @@ def _adopted(sighting: Sighting, case: Case, world: World) -> Offer:
         round=case.round,
         rank=rank_in(entry.title),
         option=Option(entry.span.start, entry.span.end, place=entry.location),
-        title="" if sighting.edited else entry.title,
+        title=entry.title if sighting.serial.endswith(seal_of(entry)) else "",
         notes=explanation_in(entry.notes),
         state=State.SHOWN,
         adopted=True,

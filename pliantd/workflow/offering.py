@@ -21,7 +21,7 @@ def keep_offering(turn: Turn) -> Step:
     if turn.scene.request is None or brief is None:
         return _without_request(turn)
     if not brief.entry.title.strip() and not turn.case.offers and not turn.quiet:
-        return Step(turn.case, wake_at=turn.quiet_ends)  # Thunderbird sends the title second
+        return turn.wait()  # Thunderbird sends the title second
     if brief.answered:
         return _withdraw_all(turn)
     if brief.problem is None:
@@ -31,6 +31,7 @@ def keep_offering(turn: Turn) -> Step:
         return _withdraw_all(turn, messages.expired(brief.problem.window, turn.world.zone))
 
     turn = replace(turn, case=_lapse(turn, brief))
+    turn = replace(turn, case=_allow_for_another_daemon(turn))
     step = _next_step(turn, brief)
     starts = (offer.option.start for offer in step.case.live if offer.option.start > now)
     wake_at = min(*starts, brief.problem.window.end, step.wake_at or brief.problem.window.end)
@@ -44,7 +45,7 @@ def _without_request(turn: Turn) -> Step:
         return Step(case, turn.withdrawals(case))
     if turn.quiet or not any(seen.disposable for seen in turn.scene.candidates):
         return _withdraw_all(turn)
-    return Step(turn.case, wake_at=turn.quiet_ends)
+    return turn.wait()
 
 
 def _withdraw_all(turn: Turn, notice: Notice | None = None) -> Step:
@@ -88,6 +89,18 @@ def _lapse(turn: Turn, brief: Brief) -> Case:
     return turn.case.with_state(State.WITHDRAWN, doubled).with_state(State.LAPSED, lost)
 
 
+def _allow_for_another_daemon(turn: Turn) -> Case:
+    """It may have written the replacements, and what it withdraws the user has not refused."""
+    case = turn.case
+    standing = sum(offer.round == case.round for offer in case.live)
+    room = max(turn.world.settings.schedule.candidates - standing, 0)
+    owed = [offer for offer in case.offers if offer.state == State.LAPSED]
+    case = case.with_state(State.WITHDRAWN, owed[room:])
+    if case.live and turn.missed and all(_is_lost(turn, offer) for offer in turn.missed):
+        return replace(case, thinned_by_user=False)
+    return case
+
+
 def _is_lost(turn: Turn, offer: Offer) -> bool:
     return offer.option.start <= turn.world.now or turn.clashes(offer.option)
 
@@ -101,7 +114,7 @@ def _next_step(turn: Turn, brief: Brief) -> Step:
         return _propose(turn, brief, wanted)
     if not case.live and case.thinned_by_user:
         if not turn.quiet:
-            return Step(case, wake_at=turn.quiet_ends)
+            return turn.wait()
         return _new_round(turn, brief, refused=case.rounds_refused + 1)
     if not any(offer.state == State.SHOWN for offer in case.offers):
         return _new_round(turn, brief, refused=case.rounds_refused)
@@ -121,12 +134,11 @@ def _await_pick(turn: Turn, brief: Brief) -> Step:
     thinned = case.thinned_by_user or any(offer.round == case.round for offer in deleted)
     if len(standing) != 1 or not thinned or standing[0].picked:
         return Step(case)
-    wins = _wins_by_survival(case, brief, standing[0], deleted)
-    if wins and turn.quiet:
+    if not turn.quiet:
+        return turn.wait()
+    if _wins_by_survival(case, brief, standing[0], deleted):
         return picking.book(turn, standing[0])
-    if not wins and (turn.quiet or case.notice):  # once up, it outlasts a restart
-        return Step(case, notice=messages.survivor_needs_pick())
-    return Step(case, wake_at=turn.quiet_ends)
+    return Step(case, notice=messages.survivor_needs_pick())
 
 
 def _wins_by_survival(case: Case, brief: Brief, seen: Sighting, deleted: list[Offer]) -> bool:

@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-from pliantd.agenda import Resource, revise
+from pliantd.agenda import revise
 from pliantd.model import Option, Span
 from pliantd.workflow import drafts, messages
 from pliantd.workflow.actions import Create, Move, Replace, Step, Write
-from pliantd.workflow.brief import is_invitation
-from pliantd.workflow.case import Booking, Case, Pick
-from pliantd.workflow.marks import Kind, Mark, digest, edition_of, title_key
+from pliantd.workflow.case import Booking, Pick
+from pliantd.workflow.marks import Kind, Mark, digest, edition_of
 from pliantd.workflow.observe import Sighting
 from pliantd.workflow.turn import Turn
 
@@ -56,7 +55,8 @@ def book(turn: Turn, seen: Sighting) -> Step:
         )
     request_edition = edition_of(turn.brief.entry) if turn.brief else ""
     bare = replace(option, explanation="", justification=None)
-    pick = Pick(bare, request_edition, seen.resource.url, edition_of(seen.entry))
+    renamed = case.offer(seen.serial).title not in ("", seen.entry.title)
+    pick = Pick(bare, request_edition, seen.resource.url, edition_of(seen.entry), renamed)
     return Step(replace(case, pick=pick), (write,))
 
 
@@ -94,62 +94,3 @@ def _booking_write(turn: Turn, seen: Sighting, option: Option) -> Write | None:
         fields = replace(fields, uid=name)
     data = revise(seen.resource.data, fields, zone=world.zone, now=world.now, inherit=inherit)
     return Replace(seen.resource, data) if in_real_calendar else Create(calendar, name, data)
-
-
-def placed_by_hand(turn: Turn) -> Resource | None:
-    """The request itself in a real calendar, or a new event of the user's with its title."""
-    if turn.scene.moved_request and not turn.scene.request:
-        return turn.scene.moved_request
-    return next((found for found in _new_namesakes(turn) if not _contested(turn, found)), None)
-
-
-def note_namesakes(turn: Turn) -> Case:
-    """Remember the same-titled events that were there first, or fit another request too."""
-    case, namesakes = turn.case, turn.scene.namesakes
-    if _knows_namesakes(turn):
-        contested = [found.entry.uid for found in _new_namesakes(turn) if _contested(turn, found)]
-        return replace(case, namesakes=(*(case.namesakes or ()), *contested))
-    if None in turn.world.sight.stale.values():
-        return replace(case, namesakes=None)  # an unread calendar may hold more
-    return replace(case, namesakes=tuple(found.entry.uid for found in namesakes))
-
-
-def _knows_namesakes(turn: Turn) -> bool:
-    same_request = turn.brief is not None and turn.brief.meaning == turn.case.meaning
-    return same_request and turn.case.namesakes is not None
-
-
-def _new_namesakes(turn: Turn) -> list[Resource]:
-    brief = turn.brief
-    if not brief or not brief.problem or brief.invitation:
-        return []
-    titles = {title_key(brief.title), title_key(brief.entry.title)}
-    return [
-        found
-        for found in turn.scene.namesakes
-        if title_key(found.entry.title) in titles
-        and found.entry.span.overlaps(brief.problem.window)
-        and not found.entry.recurring
-        and found.entry.status != "CANCELLED"
-        and not is_invitation(found.entry, turn.world.places.addresses)
-        and _came_after_request(turn, found)
-    ]
-
-
-def _came_after_request(turn: Turn, found: Resource) -> bool:
-    assert turn.brief
-    request, created = turn.brief.entry, found.entry.created
-    if _knows_namesakes(turn):
-        older = created and request.created and created < request.created
-        return not older and found.entry.uid not in (turn.case.namesakes or ())
-    # Both arrived, or the request changed, while pliantd was not looking: only stamps can tell.
-    asked = request.modified or request.created
-    return bool(created and asked and created > asked)
-
-
-def _contested(turn: Turn, found: Resource) -> bool:
-    return any(
-        title_key(other.request.title) == title_key(found.entry.title)
-        and found.entry.span.overlaps(other.window)
-        for other in turn.world.other_requests()
-    )

@@ -3,6 +3,7 @@ version would drop the user's pick, or put the old time back.
 """
 
 from dataclasses import replace
+from datetime import timedelta
 from itertools import count as numbers
 
 from pliantd.agenda import compose
@@ -13,6 +14,9 @@ from pliantd.workflow.brief import Brief
 from pliantd.workflow.case import Case, Offer, State
 from pliantd.workflow.marks import seal
 from pliantd.workflow.turn import Turn
+
+# A restart or a retry is over before most apps refresh, so the round is still seen as one.
+_TOGETHER = timedelta(minutes=1)
 
 
 def publish(turn: Turn, brief: Brief, count: int) -> Step:
@@ -58,7 +62,9 @@ def resume(turn: Turn, brief: Brief) -> Step:
     """Finish a round that was cut short. New names: the old ones may yet turn up on the server."""
     unwritten = [offer for offer in turn.case.offers if offer.state == State.PLANNED]
     case = turn.case.with_state(State.WITHDRAWN, unwritten)
-    return _write(turn, brief, case, [replace(offer, late=True) for offer in unwritten])
+    assert case.proposed_at
+    apart = case.thinned_by_user or turn.world.now - case.proposed_at > _TOGETHER
+    return _write(turn, brief, case, [replace(o, late=o.late or apart) for o in unwritten])
 
 
 def _write(turn: Turn, brief: Brief, case: Case, offers: list[Offer]) -> Step:
@@ -69,5 +75,5 @@ def _write(turn: Turn, brief: Brief, case: Case, offers: list[Offer]) -> Step:
         fields = drafts.candidate(case.token, brief, named[-1])
         assert fields.uid
         data = compose(fields, zone=world.zone, now=world.now)
-        creates.append(Create(offer.calendar, fields.uid, data))
+        creates.append(Create(offer.calendar, fields.uid, data, unused=True))
     return Step(replace(case, offers=(*case.offers, *named)), tuple(creates))

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pliantd.model import Event, Option, Span
-from pliantd.workflow.actions import Delete
+from pliantd.workflow.actions import Delete, Step
 from pliantd.workflow.brief import Brief
-from pliantd.workflow.case import Case
+from pliantd.workflow.case import Case, Offer
 from pliantd.workflow.observe import Scene
 from pliantd.workflow.world import World
 
@@ -18,6 +18,7 @@ class Turn:
     brief: Brief | None  # None if the request went before this store saw it
     world: World
     changed: bool  # since the last look
+    missed: list[Offer]  # deleted since the last look
 
     @property
     def quiet_ends(self) -> datetime | None:
@@ -34,6 +35,10 @@ class Turn:
         # Even with no quiet period it takes two looks: a move can fall between two reads.
         settled = self.world.sight.verified and not self.changed
         return settled and ends is not None and ends <= self.world.now
+
+    def wait(self) -> Step:
+        """Decide nothing before the quiet period is over."""
+        return Step(self.case, wake_at=self.quiet_ends, waiting=True)
 
     def busy(self, span: Span) -> list[Event]:
         """Busy time, less this request's own events."""

@@ -6,10 +6,11 @@ from datetime import datetime
 from typing import Protocol
 from zoneinfo import ZoneInfo
 
-from pliantd.agenda import Resource
+from pliantd.agenda import Entry, Resource
 from pliantd.config import Settings
 from pliantd.model import Event, Proposal, Span
 from pliantd.scheduling import Problem, Scheduler
+from pliantd.workflow.case import Case
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +63,7 @@ class World:
     places: Places
     sight: Sight
     written: Container[str]  # names whose creation the server acknowledged
-    other_requests: Callable[[], Sequence[Problem]]
+    other_cases: Callable[[], Sequence[tuple[Case, Entry | None]]]  # and each one's inbox event
     find: Finder
     busy: Busy  # includes what other requests hold
     propose: Proposer

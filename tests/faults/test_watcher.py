@@ -1,0 +1,93 @@
+"""The running daemon's own duties: config edits, sleep, and living beside another."""
+
+from datetime import timedelta
+
+import pytest
+
+from tests.faults.real import POLL, errors_in, run_for
+from tests.loop.harness import PERSONAL, QUIET, SUGGESTIONS, Desk
+
+
+def test_an_edit_of_the_config_applies_at_the_next_poll(fake_desk, watch):
+    watcher = watch(fake_desk)
+    fake_desk.configure("[schedule]\ncandidates = 2")
+    fake_desk.request()
+    run_for(watcher, fake_desk, POLL)
+    assert len(fake_desk.candidates()) == 2
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        ({"more": "[schedule"}, "TOML"),
+        ({"more": "[schedule]\ncandidats = 2"}, "candidates"),
+        ({"more": '[schedule]\nhours = "whenever it rains"'}, "schedule.hours"),
+        ({"calendars": 'target = "Persnal"'}, "Persnal"),
+        ({"calendars": 'inbox = "Personal"\ntarget = "Team"'}, "default calendar"),
+    ],
+)
+def test_a_broken_config_keeps_the_last_good_one(fake_desk, watch, caplog, edit, cause):
+    desk = fake_desk
+    desk.app.make_calendar("Team")
+    watcher = watch(desk)
+    desk.configure(**edit)
+    desk.request()
+    run_for(watcher, desk, timedelta(minutes=6))
+    (notice,), (line,) = desk.notices(), errors_in(caplog)
+    assert cause in notice.notes and cause in line and len(desk.candidates()) == 5
+
+    desk.configure()
+    run_for(watcher, desk, POLL)
+    assert (len(desk.candidates()), desk.notices()) == (5, [])
+
+
+def test_a_config_that_names_a_calendar_applies_once_that_exists(fake_desk, watch):
+    watcher = watch(fake_desk)
+    fake_desk.configure(calendars='target = "Team"')
+    run_for(watcher, fake_desk, POLL)
+    fake_desk.app.make_calendar("Team")
+    run_for(watcher, fake_desk, timedelta(minutes=5))
+    assert (watcher.service.settings.calendars.target, fake_desk.notices()) == ("Team", [])
+
+
+@pytest.mark.parametrize("in_mid_poll", [False, True])
+def test_sleep_restarts_the_quiet_period(fake_desk, watch, in_mid_poll):
+    desk = fake_desk
+    survivor, *others = desk.offered()
+    watcher = watch(desk)
+    desk.delete(*others)
+    run_for(watcher, desk, POLL)
+
+    def sleep(_=None):
+        desk.server.transport.before.clear()
+        desk.now += timedelta(hours=8)
+
+    desk.server.transport.before.append(sleep) if in_mid_poll else sleep()
+    run_for(watcher, desk, QUIET)
+    assert desk.events(PERSONAL) == []
+    run_for(watcher, desk, 2 * POLL)
+    desk.assert_booked(survivor.times)
+
+
+def second_desk(desk):
+    (desk.folder / "second").mkdir()
+    return Desk(desk.server, desk.folder / "second")
+
+
+def test_two_daemons_do_not_take_turns_at_a_general_notice(fake_desk, watch):
+    other = second_desk(fake_desk)
+    watchers = {fake_desk: watch(fake_desk), other: watch(other)}
+    fake_desk.configure("[schedule")
+    for desk, watcher in [*watchers.items()] * 4:
+        run_for(watcher, desk, POLL)
+    assert [r.method for r in fake_desk.server.transport.writes].count("PUT") == 1
+
+
+def test_two_daemons_do_not_take_turns_at_a_requests_notice(fake_desk):
+    other = second_desk(fake_desk)
+    other.configure('[people.kim]\naddress = "kim@example.test"')
+    fake_desk.request(notes="invite: kim, lee")
+    for desk in [fake_desk, other] * 4:
+        desk.run()
+    assert [r.method for r in fake_desk.server.transport.writes].count("PUT") == 2
+    assert len(fake_desk.events(SUGGESTIONS)) == 1
