@@ -131,6 +131,7 @@ class Not:
 
 
 Node = Weekdays | Dates | Yearly | Between | At | Length | And | Or | Not
+Branch = tuple[Node, ...]  # one alternative: leaves and negations that must all hold
 ALWAYS = And(())
 NEVER = Or(())
 
@@ -170,8 +171,8 @@ def cuts(node: Node) -> set[int]:
     return found
 
 
-def branches(node: Node) -> list[tuple[Node, ...]]:
-    """The tree as alternatives, each a set of leaves and negations that must all hold."""
+def branches(node: Node) -> list[Branch]:
+    """The tree as alternatives."""
     if not isinstance(node, And | Or):
         return [(node,)]
     parts = [branches(part) for part in node.parts]

@@ -1,14 +1,14 @@
 """What a request's title and notes tell pliantd, apart from the user's own text."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 
-from pliantd.errors import WishError
 from pliantd.model import Participant
 from pliantd.scheduling.situation import needs_no_room
 from pliantd.scheduling.wishes.grammar import parse
-from pliantd.scheduling.wishes.meaning import lexemes_of
-from pliantd.scheduling.wishes.words import MAX_CHARACTERS, fault, has_time_word, read_words, tidy
+from pliantd.scheduling.wishes.prose import brackets_hold_wish, line_is_wish
+from pliantd.scheduling.wishes.words import MAX_CHARACTERS, fault, tidy
 
 _DIRECTIVE = re.compile(
     r"[\s\ufeff\u200b]*((?a:when|with|invite|where|hold))\s*[:：](.*)", re.I | re.S
@@ -21,24 +21,6 @@ _ADDRESS = re.compile(r"[^\s<>(),;:\"]+@[^\s<>(),;:\"]+")
 _NAME_SEPARATOR = re.compile(r"(?i)[,;]| (?:and|&|\+) ")
 _HOLD = dict.fromkeys(("yes", "y", "true", "on", "1"), True) | dict.fromkeys(
     ("no", "n", "false", "off", "0"), False
-)
-_SAYS_NO_TIME = {
-    "AND",
-    "OR",
-    "OTHERWISE",
-    "COMMA",
-    "BUT",
-    "ON",
-    "ONLY",
-    "NOT",
-    "EXCEPT",
-    "PREFERABLY",
-}
-_SAYS_NO_TIME |= {"PREFERRED", "OPEN", "CLOSE", "ANY", "ANYTIME", "ZONE", "TIMES", "LASTING"}
-# On their own, these are more often a name, a greeting, a topic or a label than a wish.
-_PROSE = re.compile(
-    r"(?i)(?:may|eve|mo|am|pm|lunch|urgent|now|soon|first|second|third|\d+(?:st|nd|rd|th))\W*"
-    r"|\w+,|morning!|\d{4}"
 )
 _MAX_LINE = 5000
 
@@ -54,34 +36,14 @@ class Directives:
     hold: bool | None = None
 
 
-def _says_when(text: str) -> bool:
-    """Whether the text names a time. Raises WishError if it does not parse."""
-    types = {lexeme.type for lexeme in lexemes_of(parse(text))}
-    return bool(types - _SAYS_NO_TIME) and not _PROSE.fullmatch(tidy(text))
-
-
-def _is_sentence(text: str) -> bool:
-    return any(word.plain == "chatter" for word in read_words(tidy(text)))
-
-
-def _is_wish(text: str, *, strict: bool) -> bool:
-    try:
-        return _says_when(text) and (strict or not _is_sentence(text))
-    except WishError:
-        if strict and has_time_word(text):
-            raise
-        return False
-
-
 def _split_title(title: str) -> tuple[str, list[str]]:
     wishes: list[str] = []
-    while (found := _BRACKETS.search(title, max(0, len(title) - _MAX_LINE))) and _is_wish(
-        found[1], strict=True
-    ):
+    while sum(map(len, wishes)) <= MAX_CHARACTERS:
+        found = _BRACKETS.search(title, max(0, len(title) - _MAX_LINE))
+        if not (found and brackets_hold_wish(found[1])):
+            break
         title = title[: found.start()].rstrip()
         wishes.insert(0, found[1].strip())
-        if sum(map(len, wishes)) > MAX_CHARACTERS:
-            break
     return title, wishes
 
 
@@ -121,22 +83,33 @@ def _hold(values: list[str]) -> bool | None:
     return answers.pop() if answers else None
 
 
-def read_directives(title: str, notes: str) -> Directives:
-    """Raises WishError if a `when:` line, or brackets that speak of time, do not parse."""
-    values: dict[str, list[str]] = {key: [] for key in ("when", "with", "invite", "where", "hold")}
-    lines = notes.splitlines(keepends=True)
-    kept = []
+def _split_notes(lines: list[str]) -> tuple[list[str], dict[str, list[str]]]:
+    """The user's own lines, and the values of each directive."""
+    kept, values, awaits_wish = list[str](), defaultdict[str, list[str]](list), False
     for line in lines:
-        if not (found := _DIRECTIVE.match(line)):
+        key, value = "", line.strip()
+        if found := _DIRECTIVE.match(line):
+            key, value = found[1].casefold(), found[2].strip()
+        elif awaits_wish and line_is_wish(value):  # on the line below "when:"
+            key = "when"
+        awaits_wish = key == "when" and not value
+        if not key:
             kept.append(line)
         elif len(line) > _MAX_LINE:
-            raise fault(f"{found[1]}:", f"starts a line of over {_MAX_LINE} characters; shorten it")
-        elif value := found[2].strip():
-            values[found[1].casefold()].append(value)
+            raise fault(f"{key}:", f"starts a line of over {_MAX_LINE} characters; shorten it")
+        elif value:
+            values[key].append(value)
+    return kept, values
+
+
+def read_directives(title: str, notes: str) -> Directives:
+    """Raises WishError if a `when:` line, or brackets that speak of time, do not parse."""
+    lines = notes.splitlines(keepends=True)
+    kept, values = _split_notes(lines)
     title, wishes = _split_title(title)
     wishes += values["when"]
     first = next((line for line in lines if line.strip()), "")
-    if not wishes and first in kept and _is_wish(first.strip(), strict=False):
+    if not wishes and first in kept and line_is_wish(first.strip()):
         wishes.append(first.strip())
         kept.remove(first)
     wishes = list(dict.fromkeys(wishes))

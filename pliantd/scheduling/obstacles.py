@@ -3,7 +3,6 @@
 import numpy as np
 
 from pliantd.scheduling.situation import Block, Cause, Situation, blocked_by
-from pliantd.scheduling.slots import slots_in
 from pliantd.scheduling.wall import Ints
 from pliantd.scheduling.wording import describe_length
 
@@ -100,10 +99,7 @@ def objections(situation: Situation, starts: Ints, ends: Ints) -> list[str]:
 
 def obstacle(situation: Situation) -> str:
     """The constraint whose removal would free the most slots, or else that blocks the most."""
-    problem = situation.problem
-    starts, ends = slots_in(situation.rules, problem.wish, problem.window, problem.lengths)
-    wished = problem.wish.mask(starts, ends, situation.zone)
-    starts, ends = starts[wished], ends[wished]
+    starts, ends = situation.wished_slots()
     blocks = situation.blocks(starts, ends)
     # Nights and the past outnumber everything else, so they are named only if nothing is left.
     left = np.ones(starts.shape, bool)

@@ -8,7 +8,7 @@ from pliantd.model import Span
 from pliantd.scheduling import constraints as c
 from pliantd.scheduling.rules import Rules
 from pliantd.scheduling.wall import HOUR, Ints, Wall, instants_of
-from pliantd.scheduling.window import Branch, dates_of
+from pliantd.scheduling.window import dates_of
 
 _AWAKE = c.Between(7 * HOUR, 22 * HOUR)
 
@@ -27,7 +27,7 @@ def _usual_times(rules: Rules) -> c.Node:
     return c.any_of(c.all_of(n for n in branch if isinstance(n, c.Between)) for branch in trees)
 
 
-def _sensible(named: c.Node, branch: Branch, rules: Rules, window: Span, length: int) -> c.Node:
+def _sensible(named: c.Node, branch: c.Branch, rules: Rules, window: Span, length: int) -> c.Node:
     """Nobody means 03:00 by "saturday" or "before 8am": keep an open end to likely hours."""
     if any(isinstance(n, c.At) or (isinstance(n, c.Between) and n.is_closed) for n in branch):
         return named
@@ -38,7 +38,7 @@ def _sensible(named: c.Node, branch: Branch, rules: Rules, window: Span, length:
     return named
 
 
-def overtime(branches: list[Branch], rules: Rules, window: Span, length: int) -> Iterator[c.Node]:
+def overtime(branches: list[c.Branch], rules: Rules, window: Span, length: int) -> Iterator[c.Node]:
     """Takes dates as they were written: "this week" names no weekend, even on a Saturday."""
     for branch in branches:
         named = c.all_of(node for node in branch if not isinstance(node, c.Not | c.Length))

@@ -1,5 +1,6 @@
 """A request as a constraint problem."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from zoneinfo import ZoneInfo
@@ -8,12 +9,12 @@ from pliantd.errors import WishError
 from pliantd.model import Participant, Request, Span
 from pliantd.scheduling import constraints as c
 from pliantd.scheduling import series
+from pliantd.scheduling.constraints import Branch
 from pliantd.scheduling.overtime import overtime
 from pliantd.scheduling.rules import Rules
 from pliantd.scheduling.slots import check_size, slots_in
-from pliantd.scheduling.wall import DAY, midnight
+from pliantd.scheduling.wall import DAY, MINUTE, midnight
 from pliantd.scheduling.window import (
-    Branch,
     close_dates,
     days_from,
     hull,
@@ -23,7 +24,13 @@ from pliantd.scheduling.window import (
 )
 from pliantd.scheduling.wishes.meaning import Wish, read_wish
 from pliantd.scheduling.wishes.repeats import Repeat, read_rrule
-from pliantd.scheduling.wording import describe_dates, describe_length, describe_tree, listing
+from pliantd.scheduling.wording import (
+    describe_dates,
+    describe_length,
+    describe_tree,
+    describe_zone,
+    listing,
+)
 
 MAX_PEOPLE = 50
 MAX_PLACES = 20
@@ -68,13 +75,10 @@ def _with_length(branch: Branch, own: int) -> Branch:
 
 
 def _lengths(tree: c.Node, step: timedelta) -> tuple[int, ...]:
-    lengths = set()
+    lengths, seconds = set(), int(step.total_seconds())
     for leaf in c.leaves(tree):
         if isinstance(leaf, c.Length) and leaf.shortest and leaf.longest:
-            lengths |= {
-                *range(leaf.shortest, leaf.longest, int(step.total_seconds())),
-                leaf.longest,
-            }
+            lengths |= {*range(leaf.shortest, leaf.longest, seconds), leaf.longest}
     return tuple(sorted(lengths))
 
 
@@ -152,7 +156,7 @@ def _in_words(problem: Problem, branches: list[Branch], days: c.Dates) -> str:
         branches = [with_dates(branch, days) for branch in branches]
     shared, rest = _factored(branches)
     parts = [describe_tree(c.all_of([*shared, rest]))]
-    parts[0] += f" ({problem.wish.zone} time)" if problem.wish.zone else ""
+    parts[0] += f" ({describe_zone(problem.wish.zone)})" if problem.wish.zone else ""
     parts += [f"preferably {describe_tree(times.tree)}" for times in problem.preferred]
     parts += ["as soon as possible"] * problem.asap
     parts += [series.describe_repeat(problem.repeat)] if problem.repeat else []
@@ -165,16 +169,17 @@ def _in_words(problem: Problem, branches: list[Branch], days: c.Dates) -> str:
 
 def _check_possible(problem: Problem, rules: Rules, days: c.Dates) -> None:
     """Refuse a wish that not even an empty calendar could meet."""
-    if problem.wish.mask(
-        *slots_in(rules, problem.wish, problem.window, problem.lengths), rules.zone
-    ).any():
+
+    def is_met(times: c.Times, span: Span, lengths: Sequence[int] = (MINUTE,)) -> bool:
+        return bool(times.mask(*slots_in(rules, problem.wish, span, lengths), rules.zone).any())
+
+    if is_met(problem.wish, problem.window, problem.lengths):
         return
-    brief = slots_in(rules, problem.wish, problem.window, [60])
-    if problem.any_length.mask(*brief, rules.zone).any():
+    if is_met(problem.any_length, problem.window):
         length = describe_length(problem.lengths[0])
         raise WishError(f"{length} does not fit into the wish's times; widen them, or shorten it")
     week = whole_days(days_from(days.first, 8), rules.zone, rules.zone)
-    if problem.any_date.mask(*slots_in(rules, problem.wish, week, [60]), rules.zone).any():
+    if is_met(problem.any_date, week):
         raise WishError(
             f"no day of {describe_dates(days)} meets the wish; give other days or dates"
         )

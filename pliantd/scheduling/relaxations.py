@@ -66,8 +66,8 @@ class Shortfalls:
             problem.wish.mask(starts, ends, zone),
             problem.any_length.mask(starts, ends, zone),
         ) & situation.in_window(starts)
-        wished = slots_in(situation.rules, problem.wish, problem.window, problem.lengths)
-        marks = wished[0][problem.wish.mask(*wished, zone) & ~situation.outside_hours(*wished)]
+        wished = situation.wished_slots()
+        marks = wished[0][~situation.outside_hours(*wished)]
         marks = marks if marks.size else np.array(problem.window.instants)
         after = marks.searchsorted(starts).clip(max=marks.size - 1)
         distance = np.minimum(abs(marks[after] - starts), abs(marks[(after - 1).clip(0)] - starts))

@@ -8,19 +8,33 @@ import numpy as np
 
 from pliantd.config import Person, Settings
 from pliantd.errors import ConfigError, WishError
-from pliantd.scheduling.constraints import Length, Not, Times, any_of, leaves
+from pliantd.scheduling.constraints import Length, Not, Times, any_of, branches, leaves
 from pliantd.scheduling.wall import Ints, Mask
+from pliantd.scheduling.wishes.lexer import read_lexemes
 from pliantd.scheduling.wishes.meaning import parse_times
 
 
 def _parsed(texts: Iterable[str], key: str, *, allow_length: bool = False) -> dict[str, Times]:
     try:
-        parsed = {text: parse_times(text) for text in texts if text}
+        parsed = {text: parse_times(text) for text in texts}
     except WishError as error:
         raise ConfigError(f"{key}: {error}") from None
     for text, times in parsed.items():
         if not allow_length and any(isinstance(leaf, Length) for leaf in leaves(times.tree)):
             raise ConfigError(f'{key}: "{text}" holds a length; name days and times only')
+    return parsed
+
+
+def _unwanted(texts: Iterable[str], key: str, *, allow_length: bool = False) -> dict[str, Times]:
+    """Taken at its word, never "no mondays" would leave only Mondays."""
+    parsed = _parsed(texts, key, allow_length=allow_length)
+    for text, times in parsed.items():
+        is_negative = all(isinstance(node, Not) for each in branches(times.tree) for node in each)
+        if is_negative and any(lexeme.type == "NOT" for lexeme in read_lexemes(text)):
+            raise ConfigError(
+                f'{key}: "{text}" makes a double negative; name the time to keep free, '
+                'as in "mondays" or "outside 10-16"'
+            )
     return parsed
 
 
@@ -63,7 +77,7 @@ def _habits(person: Person, key: str, own_zone: ZoneInfo) -> Habits:
         zone,
         Hours(person.hours, f"{key}.hours", zone),
         tuple(_parsed(person.like, f"{key}.like", allow_length=True).values()),
-        tuple(_parsed(person.dislike, f"{key}.dislike", allow_length=True).values()),
+        tuple(_unwanted(person.dislike, f"{key}.dislike", allow_length=True).values()),
     )
 
 
@@ -73,7 +87,7 @@ class Rules:
         self.schedule = settings.schedule
         self.zone = settings.timezone
         self.hours = Hours(self.schedule.hours, "schedule.hours", self.zone)
-        self.never = _parsed(self.schedule.never, "schedule.never")
+        self.never = _unwanted(self.schedule.never, "schedule.never")
         self._habits = {
             person: _habits(person, f"{section}.{name}", self.zone)
             for section, people in (("people", settings.people), ("rooms", settings.rooms))

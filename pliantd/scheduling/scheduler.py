@@ -14,7 +14,6 @@ from pliantd.scheduling.problem import Problem, understand
 from pliantd.scheduling.relaxations import Shortfalls, relaxed_options
 from pliantd.scheduling.rules import Rules
 from pliantd.scheduling.situation import Availability, Situation, blocked_by
-from pliantd.scheduling.slots import slots_in
 from pliantd.scheduling.wall import Ints
 
 
@@ -46,9 +45,7 @@ class Scheduler:
     ) -> list[Option]:
         """Every option that gives up nothing, by start and then by length."""
         situation = Situation(self._rules, problem, calendar, availability, now)
-        starts, ends = slots_in(self._rules, problem.wish, problem.window, problem.lengths)
-        wished = problem.wish.mask(starts, ends, self._rules.zone)
-        starts, ends = starts[wished], ends[wished]
+        starts, ends = situation.wished_slots()
         free = ~blocked_by(situation.blocks(starts, ends), starts)
         return make_options(situation, starts[free], ends[free])
 

@@ -13,6 +13,7 @@ from pliantd.scheduling.busy import Busy, Diary
 from pliantd.scheduling.constraints import NEVER
 from pliantd.scheduling.problem import Problem
 from pliantd.scheduling.rules import Rules
+from pliantd.scheduling.slots import slots_in
 from pliantd.scheduling.wall import Ints, Mask, Wall, instants_of
 
 Availability = Mapping[str, Sequence[Span] | None]
@@ -87,6 +88,13 @@ class Situation:
 
     def is_taken(self, name: str, starts: Ints, ends: Ints) -> Mask:
         return self.is_busy(name, starts, ends) | self.is_off_work(name, starts, ends)
+
+    def wished_slots(self) -> tuple[Ints, Ints]:
+        """The starts and ends that meet the wish, free or not."""
+        problem = self.problem
+        starts, ends = slots_in(self.rules, problem.wish, problem.window, problem.lengths)
+        wished = problem.wish.mask(starts, ends, self.zone)
+        return starts[wished], ends[wished]
 
     def in_window(self, starts: Ints) -> Mask:
         first, last = self.problem.window.instants

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from pliantd.errors import WishError
 from pliantd.model import Span
-from pliantd.scheduling.constraints import Dates, Node, Weekdays
+from pliantd.scheduling.constraints import Branch, Dates, Node, Weekdays
 from pliantd.scheduling.wall import midnight
 from pliantd.scheduling.wishes.repeats import Repeat
 from pliantd.scheduling.wording import describe_dates
@@ -14,8 +14,6 @@ from pliantd.scheduling.wording import describe_dates
 DEFAULT_DAYS = 14
 MAX_WINDOW_DAYS = 366
 UNIT_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
-
-Branch = tuple[Node, ...]
 
 
 def days_from(first: date, count: int = DEFAULT_DAYS) -> Dates:

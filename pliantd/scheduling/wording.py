@@ -1,5 +1,6 @@
 """Times, lengths and constraint trees in plain words. English, whatever the locale."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from zoneinfo import ZoneInfo
@@ -10,6 +11,7 @@ from pliantd.scheduling.wall import DAY, HOUR, MINUTE
 
 WEEKDAY_NAMES = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 MONTH_NAMES = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_ORDER = (c.Length, c.Dates, c.Weekdays, c.Between, c.At)  # in which a wish is said back
 
 
 def describe_day(day: date) -> str:
@@ -24,11 +26,17 @@ def describe_span(span: Span, zone: ZoneInfo) -> str:
     return f"{describe_day(start)}, {start:%H:%M}-{end:%H:%M}"
 
 
+def describe_zone(zone: ZoneInfo) -> str:
+    """The zone named Etc/GMT-2 is the one that people call UTC+2."""
+    offset = re.fullmatch(r"Etc/GMT([+-]\d+)", str(zone))
+    return f"UTC{-int(offset[1]):+}" if offset else f"{zone} time"
+
+
 def mail_text(options: Iterable[Span], zone: ZoneInfo) -> str:
     """The options in order of time, as lines to paste into a mail."""
     ordered = sorted(options, key=lambda option: option.instants)
     lines = [f"- {describe_span(option, zone)}" for option in ordered]
-    return "\n".join([f"Would one of these times suit you? ({zone} time)", *lines])
+    return "\n".join([f"Would one of these times suit you? ({describe_zone(zone)})", *lines])
 
 
 def describe_length(seconds: float) -> str:
@@ -97,9 +105,6 @@ def describe_tree(node: c.Node) -> str:
     if isinstance(node, c.Or):
         return " or ".join(map(_bracketed, node.parts))
     return _leaf(node)
-
-
-_ORDER = (c.Length, c.Dates, c.Weekdays, c.Between, c.At)
 
 
 def _bracketed(node: c.Node) -> str:

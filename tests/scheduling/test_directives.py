@@ -16,6 +16,7 @@ from tests.scheduling.world import World, at
             "Agenda:\r\n  - a\r\nWHEN :\xa045m next week\r\n\r\nb",
             ("Review", "Agenda:\r\n  - a\r\n\r\nb"),
         ),
+        ("Review", "Agenda\nWhen:\n45m next week", ("Review", "Agenda")),
         ("Review", "\ufeffWhen: 45m next week", ("Review", "")),
         ("Review", "\n45m next week\n\n  indented", ("Review", "  indented")),
         (
@@ -41,6 +42,7 @@ def test_where_a_wish_may_stand(title, notes, left):
         "A []",
         "A [urgent]",
         "A [Q3]",
+        "A [FR]",
         "A [may change]",
         "[tue] A",
         "A [for the]",

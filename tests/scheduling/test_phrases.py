@@ -12,7 +12,14 @@ from pliantd.scheduling import parse_times, read_directives
 from pliantd.scheduling.wishes.vocabulary import PLAIN_FORMS
 from tests.scheduling.meanings import BATCHES, NOW, SCHEDULER, phrases, verdict
 
-BEYOND_THE_GRAMMAR = {"hour-long", "9am in New York", "two thirty", "8-9am america/new york"}
+BEYOND_THE_GRAMMAR = {
+    "9am in New York",
+    "two thirty",
+    "8-9am america/new york",
+    "50min, 2027-01-18..22",
+    "Tuesday would be ideal, but any day is fine",
+    "A two-hour workshop next month",
+}
 
 
 def understand(wish):
@@ -43,6 +50,10 @@ def test_the_manual_shows_what_is_understood():
     rows = documented()
     assert len(rows) > 40
     assert [(wish, answer(wish)) for wish, _ in rows] == rows
+
+
+def test_an_offset_is_said_back_with_the_sign_that_was_typed():
+    assert understand("3pm GMT+1").understood.endswith("at 15:00 (UTC+1)")
 
 
 LENGTHS = {"45m": "45m", "1h30": "90m", "1 hour": "60m", "60-90m": "60m,90m", "half an hour": "30m"}
@@ -96,6 +107,7 @@ def test_parts_combine_in_any_order(order):
         ("next week 45", "45", '"45m"'),
         ("friday at 7", "7", "am or pm"),
         ("1h Feb 30", "Feb 30", "not a date"),
+        ("1h mid February", "mid February", "give its dates"),
         ("at 9:75", "9:75", "not a time"),
     ],
 )

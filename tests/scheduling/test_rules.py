@@ -71,6 +71,10 @@ def test_never_between_dates(rule):
     assert [option.start for option in options] == [at(9, 11, month=2)]
 
 
+def test_never_outside_a_range():
+    assert hours_of(World("2h tomorrow", schedule(never=["outside 10-12"])).exact()) == [10]
+
+
 def test_dates_without_a_year_stand_for_every_year():
     holidays = parse_times("dec 24 - jan 2")
     days = [at(2, 9), at(3, 9), at(23, 9, month=12), at(24, 9, month=12)]
@@ -90,6 +94,8 @@ def test_dates_without_a_year_stand_for_every_year():
         (schedule(never=["next week"]), 'schedule.never: "next week" moves'),
         (schedule(never=["tue until jun 30"]), "with its year"),
         (schedule(never=["every other friday"]), "not a standing time"),
+        (schedule(never=["no mondays"]), "schedule.never: .* double negative"),
+        (schedule(hours=""), "schedule.hours: .* names no time"),
         (schedule(never=["45m"]), "holds a length"),
         (schedule(never=["friday before 10 and after 16"]), "contradict"),
         ('[people.bob]\nlike = ["mornigs"]', 'people.bob.like: "mornigs"'),

@@ -1,7 +1,7 @@
 """Times of day, and whether one without am or pm is in the morning."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pliantd.scheduling.constraints import At, Between, Node, any_of
 from pliantd.scheduling.wall import DAY, HOUR, MINUTE
@@ -46,7 +46,7 @@ def read_part(lexeme: Lexeme) -> Between:
 def _read(plain: str, lexeme: Lexeme) -> _Reading:
     if "noon" in plain or "midnight" in plain:
         return _Reading(NOON if "noon" in plain else 0, is_certain=True)
-    figures, minutes = re.findall(r"(\d\d?)[:.]?(\d\d)?", plain)[0]
+    figures, minutes = re.findall(r"(\d\d?)[:. ]?(\d\d)?(?!\d)", plain)[0]
     hour = int(figures)
     offset = sum(shift for words, shift in _OFFSETS.items() if words in plain)
     past = (int(minutes or 0) + offset) * MINUTE
@@ -77,20 +77,18 @@ def read_clock(lexeme: Lexeme) -> int:
     return _usual(_read(lexeme.plain, lexeme), lexeme.typed)
 
 
+def _listed(reading: _Reading, last: _Reading, typed: str) -> int:
+    """In "8 or 9pm", the last time's pm goes for the one before it too."""
+    start = _start_before(reading, last.seconds)
+    borrows = last.has_meridiem and not reading.is_certain and start > 6 * HOUR
+    return start if borrows else _usual(reading, typed)
+
+
 def read_starts(lexeme: Lexeme) -> Node:
     """One start or several: "3pm", "8 or 9pm"."""
-    readings = [_read(plain, lexeme) for plain in re.findall(ANY_CLOCK, lexeme.plain)]
-    last = readings[-1]
-    return any_of(
-        At(
-            _start_before(reading, last.seconds)
-            if last.has_meridiem
-            and not reading.is_certain
-            and _start_before(reading, last.seconds) > 6 * HOUR
-            else _usual(reading, lexeme.typed)
-        )
-        for reading in readings
-    )
+    plains = re.findall(ANY_CLOCK, lexeme.plain) if lexeme.type == "CLOCKS" else [lexeme.plain]
+    readings = [_read(plain, lexeme) for plain in plains]
+    return any_of(At(_listed(reading, readings[-1], lexeme.typed)) for reading in readings)
 
 
 def read_bound(bound: str, lexeme: Lexeme) -> Between:
@@ -156,4 +154,4 @@ def read_range(first: Lexeme, last: Lexeme, typed: str) -> Between:
         end += DAY
     if end <= start:
         raise fault(typed, "runs backwards; put the earlier time first")
-    return replace(Between(start, end), is_closed="PART" not in (first.type, last.type))
+    return Between(start, end, is_closed="PART" not in (first.type, last.type))

@@ -103,9 +103,9 @@ class DateReader:
         elif not written.month and self.within:
             since = self.within.first
         elif since is None:
-            since = self.today(typed) - (
-                _JUST_PASSED if written.month and written.day else timedelta(0)
-            )
+            since = self.today(typed)
+            if written.month and written.day:
+                since -= _JUST_PASSED
         return first_meaning(written, since, typed)
 
     def _written_range(self, first: Written, last: Written, typed: str) -> Node:
@@ -116,9 +116,8 @@ class DateReader:
         if first.year or not last.month:
             return range_from(self._resolve(first, typed), last, typed)
         dates = range_to(first, self._resolve(last, typed), typed)
-        if (
-            dates.last - dates.first > _JUST_PASSED
-        ):  # "jan 11 to dec 20" is no slip, even in January
+        # "jan 11 to dec 20" is no slip, even in January.
+        if dates.last - dates.first > _JUST_PASSED:
             return range_to(first, self._resolve(last, typed, self._today), typed)
         return dates
 
@@ -128,9 +127,8 @@ class DateReader:
 
     def _days_ahead(self, lexeme: Lexeme) -> Dates:
         today, plain = self.today(lexeme.typed), lexeme.plain
-        start = sum((day - today.weekday()) % 7 for day in weekdays_in(plain)) + (
-            "tomorrow" in plain
-        )
+        weekdays = weekdays_in(plain)
+        start = (weekdays[0] - today.weekday()) % 7 if weekdays else int("tomorrow" in plain)
         return days_after(today, start + _count(plain) * (7 if "week" in plain else 1))
 
     def _ahead(self, lexeme: Lexeme) -> Dates:

@@ -29,7 +29,7 @@ time: AT? (PART | CLOCK | CLOCKS) | AT HOUR | ANYTIME | ALLDAY
     | (BY | AT)? _moment LATEST                                    -> time_bound
 _moment: CLOCK | HOUR | PART
 
-day: _day | AT? WEEKDAYS | FROM? DATES
+day: AT? _day | AT? WEEKDAYS | FROM? DATES
    | FROM? _day TO _day                                            -> day_range
    | (BEFORE | BY | AFTER | FROM) _day DEADLINE?                   -> day_bound
    | FROM? _day ONWARDS                                            -> day_bound
@@ -63,7 +63,7 @@ def parse(text: str) -> Tree[Token]:
     """The syntax tree. Each token's value is its Lexeme."""
     lexemes = read_lexemes(text)
     _check_brackets(lexemes)
-    if text.strip() and not lexemes:
+    if text.strip() and all(lexeme.type in ("ON", "ONLY", "COMMA") for lexeme in lexemes):
         raise fault(text.strip(), f"says nothing about time; {EXAMPLE}")
     parser = _parser().parse_interactive("")
     for index, lexeme in enumerate([*lexemes, Lexeme("$END", "", "")]):

@@ -22,7 +22,14 @@ from pliantd.scheduling.constraints import (
 )
 from pliantd.scheduling.wishes.clock import NOON
 from pliantd.scheduling.wishes.scope import scope_end, with_operators_first
-from pliantd.scheduling.wishes.terms import Kind, Style, Term, at, is_alternative, overlap
+from pliantd.scheduling.wishes.terms import (
+    Kind,
+    Style,
+    Term,
+    at,
+    is_alternative,
+    overlap,
+)
 from pliantd.scheduling.wishes.words import fault
 
 Clause = list[Term]
@@ -163,9 +170,21 @@ def _negation(operator: Term, scope: list[Term]) -> Term:
     return Term(Kind.NEGATION, operator.typed, Not(node), joint=operator.joint)
 
 
+def _with_whole_days(terms: list[Term]) -> list[Term]:
+    """In "mondays or friday afternoons", the plural shows that all of Monday is meant."""
+    result = []
+    for index, term in enumerate(terms):
+        result.append(term)
+        day, time = at(terms, index + 1), at(terms, index + 2)
+        has_own_time = day.kind is Kind.WEEKDAY and time.kind is Kind.TIME and time.is_attached
+        if term.is_plural and day.joint & {"OR", "AND"} and has_own_time and not day.is_plural:
+            result.append(Term(Kind.TIME, term.typed, Between(), Style.BOUND))
+    return result
+
+
 def arrange(terms: list[Term]) -> tuple[Node, list[Node]]:
     """The tree of what must hold, and one for each thing that is only preferred."""
-    terms, preferred = with_operators_first(terms), list[Node]()
+    terms, preferred = with_operators_first(_with_whole_days(terms)), list[Node]()
     for start in reversed(range(len(terms))):
         if (operator := terms[start]).kind is not Kind.OPERATOR:
             continue

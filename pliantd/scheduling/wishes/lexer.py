@@ -6,8 +6,8 @@ from functools import cache
 from itertools import accumulate
 
 from pliantd.scheduling.wishes.patterns import KEYWORDS, REFUSED, TOKENS
-from pliantd.scheduling.wishes.vocabulary import WEEKDAYS
-from pliantd.scheduling.wishes.words import EXAMPLE, Word, fault, read_words, tidy
+from pliantd.scheduling.wishes.respelling import respell, spelled
+from pliantd.scheduling.wishes.words import EXAMPLE, fault, read_words, tidy
 
 CLOCKS = {"CLOCK", "HOUR"}
 TIMES = {*CLOCKS, "CLOCKS", "PART"}
@@ -15,12 +15,6 @@ DATES = {"DATE", "PERIOD"}
 DAYS = {*DATES, "WEEKDAY"}
 BOUNDS = {"BEFORE", "BY", "AFTER", "FROM"}
 NEGATIONS = {"NOT", "EXCEPT"}
-_ALIKE = (
-    {*WEEKDAYS, "today", "tomorrow"},
-    {"morning", "afternoon", "evening"},
-    {"this", "next"},
-    {"week", "next"},
-)
 
 
 @dataclass(slots=True)
@@ -38,26 +32,9 @@ def _scanner() -> re.Pattern[str]:
     return re.compile("|".join(f"({pattern})" for pattern in patterns))
 
 
-def _joints_spelled_out(words: list[Word]) -> list[Word]:
-    """The "and" of "between 2 and 4" means "to". A slash means "or", or else just a pause."""
-    result, is_open = list[Word](), False
-    for index, word in enumerate(words):
-        plain = word.plain
-        if plain == "and" and is_open:
-            plain = "to"
-        elif plain == "/":
-            sides = {other.plain for other in words[max(index - 1, 0) : index + 2]} - {"/"}
-            plain = "or" if any(sides <= alike for alike in _ALIKE) else ","
-        result.append(word._replace(plain=plain))
-        is_open = plain == "between" or (is_open and plain not in ("to", "-"))
-    if is_open:
-        raise fault("between", 'needs two ends, as in "between 2 and 4pm"')
-    return result
-
-
 def _scan(text: str) -> list[Lexeme]:
-    words = _joints_spelled_out(read_words(text))
-    plain = "".join(f"{word.plain} " for word in words)
+    words = respell(read_words(text))
+    plain = spelled(words)
     offsets = [0, *accumulate(len(word.plain) + 1 for word in words)]
     lexemes, index = [], 0
     while index < len(words):
@@ -102,7 +79,10 @@ class Neighbours:
 
 
 def _dash(near: Neighbours) -> str:
-    """A range in "mon-wed", a pause in "next week - mornings"."""
+    """A range in "mon-wed", a pause in "next week - tue" and "tue - 10-12"."""
+    starts_range = near[1] == "HOUR" and near[2] in ("DASH", "TO", "UNTIL")
+    if (near[-1] in DAYS and starts_range) or (near[-1], near[1]) == ("PERIOD", "WEEKDAY"):
+        return "COMMA"
     is_range = any(near[-1] in kinds and near[1] in kinds for kinds in (TIMES, DAYS))
     spans_days = near[-1] in TIMES and near[1] in DAYS and near[2] in TIMES  # no wish says that
     is_stray = "HOUR" in (near[-1], near[1]) or not near[-1] or not near[1]

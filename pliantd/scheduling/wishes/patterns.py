@@ -6,19 +6,30 @@ length in "12 min". The patterns settle that by looking ahead, which keeps the g
 
 from pliantd.scheduling.wishes.vocabulary import MONTHS, WEEKDAYS
 
+_START = r"(?<!\S)"
+
+
+def behind(*words: str) -> str:
+    return f"(?:{'|'.join(rf'(?<={_START}{word} )' for word in words)})"
+
+
+def not_behind(*words: str) -> str:
+    return f"(?!{behind(*words)})"
+
+
 WEEKDAY = f"(?:{'|'.join(WEEKDAYS)}) "
 MONTH = f"(?:{'|'.join(MONTHS)}) "
-_TO = "(?:to|-|until) "
+TO = "(?:to|-|until) "
 _LIST = "(?:, )?(?:or|and|,) "
 _COUNT = r"(?:\d{1,3}|a) "
 
-_UNIT = "(?:min|h|hour) "
+UNIT = "(?:min|h|hour) "
 _AMOUNT = r"(?:\d{0,4}\.\d{1,2}|\d{1,4}|(?:\d )?(?:1/2|1/4|3/4)) "
-_MEASURED = f"(?:am |pm |oclock |times |{_UNIT})"
-_TIMED = rf"(?:{_TO}|or )(?:\d+ {_MEASURED}|\d+[:.h]\d|noon |midnight )"
+MEASURED = f"(?:am |pm |oclock |times |{UNIT})"
+_TIMED = rf"(?:{TO}|or )(?:\d+ {MEASURED}|\d+[:.h]\d|noon |midnight )"
 # After a number: nothing makes it part of a time of day or of a length.
-_BARE = f"(?!{_MEASURED}|{_TIMED})"
-_ALONE = rf"{_BARE}(?!{_TO}\d|th |of |{MONTH})"
+_BARE = f"(?!{MEASURED}|{_TIMED})"
+_ALONE = rf"{_BARE}(?!{TO}\d|th |of |{MONTH})"
 _HOURS = (
     rf"(?:{_COUNT}and a half (?:h|hour) |(?:{_COUNT})?hour and a (?:half|quarter) "
     rf"|(?:a |1 (?=\w+ h)|3 (?=quarter))?(?:half|quarter) (?:of )?(?:a )?(?:h|hour) "
@@ -31,7 +42,8 @@ _HOUR = r"(?:[01]?\d|2[0-4])"
 _MERIDIEM = "(?:oclock )?(?:am |pm )"
 CLOCK = (
     rf"(?:(?:half past |(?:a )?quarter (?:past|to) ){_HOUR} (?:oclock )?(?:am |pm )?"
-    rf"|{_HOUR}(?:[:.][0-5]\d)? {_MERIDIEM}|(?:12 )?noon |(?:12 )?midnight |{_HOUR} oclock "
+    rf"|{behind('at')}{_HOUR} (?:15|30|45) (?!{UNIT}|{TO}|times |th |of |{MONTH})(?:am |pm )?"
+    rf"|{_HOUR}(?:[:.]?[0-5]\d)? {_MERIDIEM}|(?:12 )?noon |(?:12 )?midnight |{_HOUR} oclock "
     rf"|{_HOUR}(?::[0-5]\d(?::00)?|\.(?:00|15|30|45)) |[01]\d[0-5][05] )"
 )
 ANY_CLOCK = f"(?:{CLOCK}|{_HOUR} )"
@@ -40,25 +52,22 @@ _PART = "(?:(?:early|mid|late) (?:in )?)?(?:morning|afternoon) |(?:early )?eveni
 _DAY = r"\d\d? (?:th )?"
 _YEAR = r"(?:(?:, )?(?:19|20)\d\d )?"
 _ISO = r"\d{4}[-/.]\d\d?[-/.]\d\d? "
-_DAY_THEN_MONTH = rf"{_DAY}(?:of )?{MONTH}(?!\d\d? (?:th |{_BARE}(?!{_TO}\d)))"
-_MONTH_THEN_DAY = f"{MONTH}{_DAY}(?!{_MEASURED})"
+_DAY_THEN_MONTH = rf"{_DAY}(?:of )?{MONTH}(?!\d\d? (?:th |{_BARE}(?!{TO}\d)))"
+_MONTH_THEN_DAY = rf"{MONTH}\d\d? (?:th |(?!{MEASURED}))"
 _DATE = rf"(?:{_ISO}|(?:{_DAY_THEN_MONTH}|{_MONTH_THEN_DAY}){_YEAR}|\d\d? th )"
 _MORE_DAYS = f"{_DAY}{_BARE}(?!th |of |{MONTH}|day |week )"
 _WEEK = "(?:(?:this|next) week |week after next )"
-_UNBOUND = "(?<!before )(?<!after )(?<!- )(?<!to )(?<!by )(?<!until )"
-_NO_MORE = f"(?!{_TO}|{_MEASURED}|th |{MONTH})"
+_UNBOUND = not_behind("before", "after", "-", "to", "by", "until")
+_NO_MORE = f"(?!{TO}|{MEASURED}|th |{MONTH})"
 _ENDS_NO_RANGE = f"(?<!{WEEKDAY}to )(?<!{WEEKDAY}- )(?<!{WEEKDAY}until )"
-_AFTER_BY = "(?:(?<=by )|(?<=before ))"
-_ONE_DATE = rf"(?!th |of |{MONTH}|\d{{4}} |{_TO}(?:\d|{MONTH}))"
+_AFTER_BY = behind("by", "before")
+_ONE_DATE = rf"(?!th |of |{MONTH}|\d{{4}} |{TO}(?:\d|{MONTH}))"
 _NTH = "(?:[1-4] th |last )"
 _A_MONTH = rf"(?:{MONTH}(?:20\d\d )?|(?:this|next) month )"
 
 # Texts that read in two ways, or as something that a wish cannot say: pattern, advice.
 REFUSED = (
-    (
-        "(?:before|after|not|except) (?:in )?workhours ",
-        'is no time yet; give one, such as "evening"',
-    ),
+    ("(?:before|after|not|except) (?:in )?workhours ", 'is vague; give a time, such as "evening"'),
     (
         f"{_NTH}{WEEKDAY}(?:of |in )?(?:every |month )",
         'needs a month to start in; write it like "first monday of march, monthly"',
@@ -76,13 +85,18 @@ REFUSED = (
         'is a time from now; write "today" or "asap", and give the length on its own',
     ),
     (
-        rf"(?:(?<=before )|(?<=after )|\d\d? {_TO})\d\d? {MONTH}\d\d? {_TO}\d\d? {_BARE}"
+        rf"(?:{behind('before', 'after')}|\d\d? {TO})\d\d? {MONTH}\d\d? {TO}\d\d? {_BARE}"
         rf"|{MONTH}\d\d? {_TIMED}(?:\d+ )?",
         "could be dates or times of day; put a comma between the two",
     ),
     (
         rf"(?!{DURATION}|{_ISO})\d+/[\d/]+ |\d\d?\.\d\d?\.\d+ ",
         'could be day/month or month/day; name the month, as in "3 April" or "March 4"',
+    ),
+    (
+        f"{not_behind('by', 'before', 'until')}end (?:{_A_MONTH}|month )"
+        f"|(?:early|mid|late) (?:in )?(?:{_A_MONTH}|month )",
+        'is vague; give its dates, as in "feb 1-10"',
     ),
     (
         f"about {CLOCK}|about {_HOUR} {_BARE}",
@@ -103,14 +117,14 @@ TOKENS = (
     ("LASTING", "", f"for (?:next )?{_COUNT}(?:day|week|month) "),
     ("LENGTHS", "", f"(?:{DURATION}|{_AMOUNT})(?:to|-|or) {DURATION}"),
     ("LENGTH", "", DURATION),
-    ("HOUR", "", rf"(?<=at ){_HOUR} (?={MONTH}\d\d? )"),
-    ("DATES", "range", f"{MONTH}{_DAY}{_TO}{_MORE_DAYS}{_YEAR}"),
-    ("DATES", "range", f"{_DAY}{_TO}{_DAY_THEN_MONTH}{_YEAR}"),
-    ("DATES", "list", rf"{MONTH}{_DAY}(?:{_LIST}{_MORE_DAYS}(?!{_TO}\d))+{_YEAR}"),
+    ("HOUR", "", rf"{behind('at')}{_HOUR} (?={MONTH}\d\d? )"),
+    ("DATES", "range", f"{MONTH}{_DAY}{TO}{_MORE_DAYS}{_YEAR}"),
+    ("DATES", "range", f"{_DAY}{TO}{_DAY_THEN_MONTH}{_YEAR}"),
+    ("DATES", "list", rf"{MONTH}{_DAY}(?:{_LIST}{_MORE_DAYS}(?!{TO}\d))+{_YEAR}"),
     (
         "DATES",
         "list",
-        f"{_UNBOUND}(?<!at )(?:{_DAY}{_LIST})+{_DAY_THEN_MONTH}{_YEAR}",
+        f"{_UNBOUND}{not_behind('at')}(?:{_DAY}{_LIST})+{_DAY_THEN_MONTH}{_YEAR}",
     ),
     ("PERIOD", "nth_week", f"{_NTH}week (?:of |in ){_A_MONTH}"),
     ("DATE", "nth_weekday", f"{_NTH}{WEEKDAY}(?:of |in ){_A_MONTH}"),
@@ -125,7 +139,8 @@ TOKENS = (
     (
         "DATE",
         "days_ahead",
-        f"in {_COUNT}day |{_COUNT}(?:day|week) from (?:today |tomorrow |{WEEKDAY})",
+        f"in {_COUNT}day |{_COUNT}(?:day|week) from (?:today |tomorrow |{WEEKDAY})"
+        f"|a week on {WEEKDAY}",
     ),
     (
         "PERIOD",
@@ -136,10 +151,10 @@ TOKENS = (
     (
         "DATES",
         "weekdays_of",
-        f"(?:this|next|coming) {WEEKDAY}(?:(?:{_LIST}|{_TO}){WEEKDAY}(?!{_DATE}))+",
+        f"(?:this|next|coming) {WEEKDAY}(?:(?:{_LIST}|{TO}){WEEKDAY}(?!{_DATE}))+",
     ),
     ("DATE", "weekday_of", f"(?:this|next|coming) {WEEKDAY}"),
-    ("DATE", "weekday_of", f"(?:(?<=by )|(?<=before )|(?<=from )){WEEKDAY}(?:of )?{_WEEK}"),
+    ("DATE", "weekday_of", f"{behind('by', 'before', 'from')}{WEEKDAY}(?:of )?{_WEEK}"),
     (
         "DATES",
         "two_weeks",
@@ -150,13 +165,17 @@ TOKENS = (
         "part_of_week",
         f"(?:early|mid|late|later|end) (?:in )?{_WEEK}|(?:early in|late in|end) week ",
     ),
-    ("PERIOD", "week", f"(?:rest )?{_WEEK}|last week |rest week |(?<=end )week "),
+    ("PERIOD", "week", f"(?:rest )?{_WEEK}|last week |rest week |{behind('end')}week "),
     ("PERIOD", "numbered_week", r"week \d\d? (?=$|[,)]|on |not |but )"),
-    ("PERIOD", "weekend", f"(?:this|next|coming) weekend |(?:{_AFTER_BY}|(?<=after ))weekend "),
+    (
+        "PERIOD",
+        "weekend",
+        f"(?:this|next|coming) weekend |{behind('by', 'before', 'after')}weekend ",
+    ),
     (
         "PERIOD",
         "month",
-        f"(?:rest )?{_A_MONTH}|later this month |last month |rest month |(?<=end )month ",
+        f"(?:rest )?{_A_MONTH}|later this month |last month |rest month |{behind('end')}month ",
     ),
     ("WEEKDAY", "", WEEKDAY),
     ("WEEKDAYS", "", "weekday |weekend |mid week "),

@@ -44,7 +44,7 @@ def _number(lexeme: Lexeme) -> int:
 
 
 def _every_weekday(lexemes: list[Lexeme], every: Lexeme) -> frozenset[int]:
-    """ "every mon and wed" is two meetings a week; "every mon or wed" is one."""
+    """There are two meetings a week in "every mon and wed", and one in "every mon or wed"."""
     start = next((i for i, each in enumerate(lexemes) if each.type.startswith("WEEKDAY")), None)
     if start is None or any(lexeme.type in NEGATIONS for lexeme in lexemes[:start][-2:]):
         return frozenset()
@@ -95,7 +95,7 @@ def read_repeat(lexemes: list[Lexeme]) -> Repeat | None:
 
 
 def check_one_time(lexemes: list[Lexeme]) -> None:
-    """ "every monday at 10 and wednesday at 2" would take two rules."""
+    """Refuse "every monday at 10 and wednesday at 2", which would take two rules."""
     for index, lexeme in enumerate(lexemes):
         near, earlier = Neighbours(lexemes, index), {each.type for each in lexemes[:index]}
         adds_day = near[0] == "AND" and near[-1] in TIMES and near[1] in ("WEEKDAY", "EVERY")

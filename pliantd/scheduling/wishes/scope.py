@@ -14,6 +14,7 @@ from pliantd.scheduling.wishes.terms import (
 from pliantd.scheduling.wishes.words import fault
 
 _TWO_READINGS = 'may or may not belong to the "{}" before it; put what you want first'
+_TWO_ENDS = 'may or may not belong to the "{}" before it; write "or" for "and", or give a range'
 
 
 def _continues_after_or(terms: list[Term], start: int, index: int) -> bool:
@@ -29,6 +30,9 @@ def _continues_after_or(terms: list[Term], start: int, index: int) -> bool:
 def _continues_list(terms: list[Term], start: int, index: int) -> bool:
     before, term, operator = terms[index - 1], terms[index], terms[start]
     if term.kind is Kind.TIME:
+        are_bounds = before.style is term.style is Style.BOUND
+        if are_bounds and "AND" in term.joint and not overlap(before, term):
+            raise fault(term.typed, _TWO_ENDS.format(operator.typed))
         narrows = term.is_attached and overlap(before, term) and term.style is Style.BOUND
         return is_alternative(terms, index) or (narrows and terms[start + 1].is_dayish)
     if term.is_period or before.is_period:
@@ -100,7 +104,9 @@ def _reaches_back(terms: list[Term], index: int) -> bool:
 def with_operators_first(terms: list[Term]) -> list[Term]:
     """Rewrite "friday morning if possible" as "preferably friday morning"."""
     result: list[Term] = []
-    for term in terms:
+    for index, term in enumerate(terms):
+        if at(terms, index - 1).operator == "PREFERRED":  # it reaches no further forward
+            term = replace(term, joint=term.joint | {"BUT"})
         if term.operator != "PREFERRED":
             result.append(term)
             continue

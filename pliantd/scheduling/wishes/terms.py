@@ -51,6 +51,10 @@ class Term:
         return self.kind is Kind.DATE and not self.names_days
 
     @property
+    def is_plural(self) -> bool:
+        return self.kind is Kind.WEEKDAY and self.typed.lower().endswith(("days", "ends"))
+
+    @property
     def is_attached(self) -> bool:
         """Nothing but "on" parts it from the term before."""
         return self.joint <= {"ON"}

@@ -8,12 +8,12 @@ _TIME_WORDS = {
     "mon": "monday, mondays, mons, mo",
     "tue": "tuesday, tuesdays, tues, tu",
     "wed": "wednesday, wednesdays, weds",
-    "thu": "thursday, thursdays, thur, thurs",
+    "thu": "thursday, thursdays, thur, thurs, th",
     "fri": "friday, fridays, fris, fr",
-    "sat": "saturday, saturdays, sats",
-    "sun": "sunday, sundays",
+    "sat": "saturday, saturdays, sats, sa",
+    "sun": "sunday, sundays, su",
     "weekday": "weekdays, workday, workdays, week day, week days, working day, working days, "
-    "business day, business days, work day, work days, during the week",
+    "business day, business days, work day, work days",
     "weekend": "weekends, week end",
     "jan": "january",
     "feb": "february",
@@ -39,27 +39,30 @@ _TIME_WORDS = {
     "lunch": "over lunch, lunchtime, lunch time, lunch break, lunch hour",
     "noon": "midday, mid day",
     "midnight": "",
-    "week": "weeks, wk, wks",
+    "week": "weeks, wk, wks, cw, kw, calendar week",
     "month": "months",
     "2 week": "fortnight, a fortnight",
     "coming 1 week": "in the next week, within the next week, over the next week, "
     "during the next week, in the coming week",
     "coming 1 month": "in the next month, within the next month, over the next month",
     "next week or week after next": "next week or the week after",
-    "week of": "w / c, wc, week commencing, week beginning",
-    "every week": "weekly, repeat weekly, repeating weekly, recurring weekly, "
-    "once a week, once per week",
-    "every 2 week": "biweekly, bi weekly, fortnightly",
+    "week of": "w / c, wc, w / b, week commencing, week beginning",
+    "every week": "weekly, repeat weekly, repeating weekly, recurring weekly, once a week, "
+    "once per week, 1 time per week, one time per week",
+    "every 2 week": "biweekly, bi weekly, fortnightly, once a fortnight",
     "every day": "daily, everyday, once a day",
     "every month": "monthly, once a month",
     "end week": "eow",
-    "end month": "eom",
+    "end month": "eom, month end",
     "eod": "end of day, end of the day, cob, close of business",
     "early morning": "first thing",
     "mon - fri": "m - f",
+    "mon , wed , fri": "mwf, m / w / f",
     "asap": "as soon as possible, as early as possible, soonest, soon, urgent, earliest possible, "
     "first available, next available, right away, the sooner the better, a s a p, "
-    "at the earliest opportunity, at the first opportunity",
+    "at the earliest opportunity, at the first opportunity, at your earliest convenience, "
+    "earliest available, as soon as we can, as soon as you can, as fast as possible, "
+    "as quickly as possible, urgently",
 }
 _OTHER_WORDS = {
     "min": "m, mins, minute, minutes, mn",
@@ -74,10 +77,13 @@ _OTHER_WORDS = {
     "pm": "",
     "oclock": "o clock",
     "a": "an",
+    "we": "",  # these three depend on their neighbours: see respelling.py
+    "during": "",
+    "night": "",
     "now": "",
-    "this": "this coming, current",
+    "this": "this coming, current, all this, all of this",
     "coming": "upcoming",
-    "next": "nxt, over the next",
+    "next": "nxt, over the next, all next, all of next",
     "last": "",
     "early": "beginning of, start of",
     "mid": "middle of",
@@ -86,46 +92,50 @@ _OTHER_WORDS = {
     "later": "",
     "end": "end of",
     "rest": "rest of, remainder of",
-    "before": "<, earlier than, sooner than, prior to, ahead of, ending before, end before, "
+    "before": "<, b 4, earlier than, sooner than, prior to, ahead of, ending before, end before, "
     "finish before, finished before, done before",
-    "by": "< =, ≤, no later than, not later than, on or before, done by, finish by, "
+    "by": "< =, ≤, nlt, no later than, not later than, on or before, done by, finish by, "
     "finished by, end by, ending by, ends by, deadline, due",
-    "after": ">, later than, starting after, start after",
+    "after": ">, aft, later than, starting after, start after",
     "from": "> =, ≥, starting, starting from, starting on, starting in, beginning, as of, "
-    "on or after, no earlier than, not earlier than, no sooner than, "
-    "start no earlier than, start from",
+    "on or after, no earlier than, not earlier than, no sooner than, start no earlier than, "
+    "starting no earlier than, start from",
     "between": "btw, btwn",
     "to": "",
     "-": "",
-    "until": "till, til, through, thru, up until",
+    "until": "till, til, up to and including, through, thru, up until",
     "upto": "up to",
     "onwards": "onward, or later, and later, at the earliest, or after that",
-    "latest": "at the latest, at latest, or earlier, or sooner",
+    "latest": "at the latest, at the very latest, at latest, or earlier, or sooner",
     "at": "@, starting at, start at, starts at",
     "in": "",
-    "within": "",
+    "within": "w / in",
     "of": "",
     "for": "",
     "about": "around, approx, approximately, roughly, ~",
     "least": "at least, minimum, no less than, no shorter than",
-    "most": "at most, max, maximum, no more than, no longer than, not more than, not longer than",
+    "most": "at most, max, maximum, no more than, no longer than, not more than, not longer than, "
+    "less than, under",
     "and": "&, +, plus",
     "or": "and / or",
     "otherwise": "else, or else, failing that",
     "/": "|",
-    ",": ";, :",
+    ",": ";, :, •, ·",
     "(": "[",
     ")": "]",
     "but": "",
     "on": "",
-    "only": "just, works, work for me, fine, ok, good",
-    "not": "no, cant, cannot, cant do, cannot do, cant make, never, "
-    "nor, neither, nothing, avoid, avoiding, skip",
-    "except": "excluding, excl, exclude, except for, other than, apart from, without, besides, "
-    "outside, outside of, skipping",
-    "preferably": "ideally, prefer, pref, preferrably, preferable, rather, hopefully",
-    "preferred": "if possible, is best, would be best, is better, if you can, are best, "
-    "are better, would be great, would be ideal, is preferred, are preferred, works best",
+    "only": "just, works, work for me, fine, ok, good, would work, would be fine, would be good, "
+    "suits, suits me, available, is possible, are possible",
+    "not": "no, cant, cannot, cant do, cannot do, cant make, dont do, never, not free on, "
+    "not available on, nor, neither, nothing, avoid, avoiding, skip",
+    "except": "excluding, excl, exclude, excepting, excepted, except for, other than, apart from, "
+    "without, besides, outside, outside of, skipping, bar, barring, minus, w / o",
+    "preferably": "ideally, prefer, pref, preferrably, preferable, rather, hopefully, maybe, "
+    "would prefer, would rather, better, best, preference for, with a preference for",
+    "preferred": "if possible, if poss, is best, would be best, is better, if you can, are best, "
+    "are better, would be great, would be ideal, is preferred, are preferred, works best, "
+    "work best, if is possible, if its possible, if it is possible, where possible, when possible",
     "every": "each, once every, repeat every, repeating every, recurring every",
     "other": "",
     "every other": "alternate, alternating, every alternate",
@@ -133,20 +143,22 @@ _OTHER_WORDS = {
     "within 1 day": "within one day",
     "times": "x, occurrences, sessions",
     "2 times": "twice",
-    "any": "any day, anyday, anything, all days",
+    "any": "any day, anyday, anything, all days, all the days",
     "anytime": "any time, whenever, flexible",
     "allday": "all day",
+    "1 hour": "a full hour, one full hour",
     "hour or 2 hour": "hour or two",
     "workhours": "working hours, business hours, office hours, work hours",
     "": "the, sometime, some time, someday, some day, one day, at some point, please, pls, plz, "
-    "either, during, long, time, sharp, exactly, also, inclusive, duration, length, lasting, "
-    "anywhere, somewhere, or so",
+    "either, long, time, sharp, exactly, also, inclusive, duration, length, lasting, anywhere, "
+    "somewhere, or so, my time, local time, standard time, daylight time",
     # These say nothing either, but they make a line of notes a sentence rather than a wish.
-    "chatter": "i, id, we, it, need, needs, need to, needs to, want, would like, like, must, "
-    "has to, "
-    "have to, should, be, happen, can we, could we, how about, what about, lets, let, do, meet, "
-    "schedule, book, find, for me, is, are, thanks, thx, "
-    "quick, call, chat, meeting, meetings, slot, session, block",
+    "chatter": "i, id, im, i am, it, need, needs, need to, needs to, want, would like, like, "
+    "must, has to, can, could, im free, i am free, are free, no rush, have to, should, be, "
+    "happen, can we, could we, how about, what about, lets, let, do, meet, schedule, book, find, "
+    "for me, is, are, thanks, thx, hi, hello, thank you, cheers, you, he, she, they, aim for, "
+    "try for, hold, reserve, kindly, looking for, set up, arrange, shall, short, brief, catch up, "
+    "catch - up, appointment, quick, call, chat, meeting, meetings, slot, session, block",
 }
 
 # Abbreviations such as CST, IST and BST stand for several zones, so they are left out.
@@ -157,6 +169,7 @@ ZONES = {
     **dict.fromkeys(("pt", "pst", "pdt", "pacific"), "America/Los_Angeles"),
     **dict.fromkeys(("cet", "cest"), "Europe/Berlin"),
     "jst": "Asia/Tokyo",
+    "uk": "Europe/London",
 }
 
 _CARDINALS = (

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zoneinfo import available_timezones
 
 from pliantd.errors import WishError
-from pliantd.scheduling.wishes.vocabulary import MONTHS, PLAIN_FORMS, TIME_WORDS, ZONES
+from pliantd.scheduling.wishes.vocabulary import MONTHS, PLAIN_FORMS, ZONES
 
 MAX_CHARACTERS = 500
 EXAMPLE = 'write it like "45m next week, tue or thu afternoon"'
@@ -32,6 +32,7 @@ _PIECE = re.compile(
       | (?P<meridiem>[ap])(?:\.\ ?m\b\.?|(?<=[0-9].)\b)
       | (?P<word>[^\W\d_]+(?:'[a-z]+)?)
       | (?P<dash>-+>?|\.{{2,}}(?=\s*\w)|→)
+      | (?P<negation>(?<![\w!?.)])!(?=[\w(]))
       | (?P<stop>[.!?]+(?=\s+\w))
       | [^\s.!?'*]""",
     re.VERBOSE | re.IGNORECASE,
@@ -44,9 +45,12 @@ _GLUE = re.compile(
     r"|(?<=-\d\d)t(?=\d\d:)",
     re.IGNORECASE,
 )
-
-
-_SMILEY = re.compile("[\U0001f600-\U0001f60a\U0001f642\U0001f64f\U0001f44d☺\ufe0f]")  # not ❌ or 👎
+# With spaces around it, the dash of "jan 14 - 2pm" joins no range.
+_PAUSE = re.compile(
+    rf"(?i)(\b{_MONTH}[a-z]*\.? \d\d? )-(?= \d\d?:| [\d.]+ ?(?:[ap]\.?m|m|min\w*|h\w*)\b)"
+)
+_ABBREVIATION = re.compile("(?!today|week|month|lunch|noon|only)[a-z]{1,5}")
+_DECORATION = re.compile("[😀-😊🙂🙏👍☺📅📆🗓⏰\\ufe0f]")  # not ❌ or 👎, which say something
 
 
 class Word(NamedTuple):
@@ -73,11 +77,10 @@ def _offset_zone(typed: str) -> str:
 
 def _pieces(text: str) -> list[Word]:
     pieces: list[Word] = []
-    for match in _PIECE.finditer(_GLUE.sub(" ", text)):
+    for match in _PIECE.finditer(_GLUE.sub(" ", _PAUSE.sub(r"\1,", text))):
         typed = match[0].lower()
         previous = pieces[-1].plain if pieces else ""
-        is_abbreviation = match["stop"] and len(previous) <= 5 and previous.isalpha()
-        if is_abbreviation or _SMILEY.fullmatch(typed):
+        if (match["stop"] == "." and _ABBREVIATION.fullmatch(previous)) or _DECORATION.match(typed):
             continue
         plain = {
             "zone": f"zone={match[0]}",
@@ -88,6 +91,7 @@ def _pieces(text: str) -> list[Word]:
             "meridiem": f"{typed[0]}m",
             "word": typed.removesuffix("'s").replace("'", ""),
             "dash": "-",
+            "negation": "not",
             "stop": ",",
         }.get(match.lastgroup or "", typed)
         pieces.append(Word(plain, *match.span()))
@@ -116,7 +120,9 @@ def _look_up(ahead: list[str]) -> tuple[str, int] | None:
 
 def _unknown(typed: str) -> WishError:
     spellings = [
-        word for word in PLAIN_FORMS if word.isalpha() and word[0] == typed[0].lower() and word[2:]
+        word
+        for word, plain in PLAIN_FORMS.items()
+        if word.isalpha() and word[0] == typed[0].lower() and word[2:] and plain != "chatter"
     ]
     close = difflib.get_close_matches(typed.lower(), spellings, n=1, cutoff=0.72)
     advice = f'did you mean "{close[0]}"?' if close else f"leave it out, or {EXAMPLE}"
@@ -137,33 +143,3 @@ def read_words(text: str) -> list[Word]:
         words += [Word(part, start, end) for part in plain.split()]
         index += count
     return words
-
-
-_TIME_FIGURES = re.compile(
-    r"(?<![\w.#-])(?:\d+(?:[.,]\d+)?[ -]?(?:[ap]\.?m|m|mins?|minutes?|h(?:\d\d)?|hrs?|hours?|days?)"
-    r"|\d\d?:\d\d|\d\d?/\d\d?(?:/\d+)?|\d{4}-\d\d?-\d\d?|(?:an|one|half)[ -]hour|may \d\d?"
-    r"|(?:at|before|after|between) \d\d?|\d\d?-\d\d? ?(?:[ap]m|m|min|h))\b"
-)
-_OFTEN_MISTYPED = (
-    "week",
-    "monday",
-    "morning",
-    "tuesday",
-    "wednesday",
-    "thursday",
-    "friday",
-    "saturday",
-    "tomorrow",
-    "afternoon",
-)
-_ALSO_PROSE = {"may", "mo", "fr", "tu", "eve", "lunch", "urgent", "urgently", "soon", "earliest"}
-
-
-def has_time_word(text: str) -> bool:
-    """Whether the text seems to be about time, even if it is no wish."""
-    text = tidy(text[:MAX_CHARACTERS]).lower()
-    words = set(re.findall(r"[^\W\d_]+", text)) - _ALSO_PROSE
-    return bool(_TIME_FIGURES.search(text)) or any(
-        word in TIME_WORDS or difflib.get_close_matches(word, _OFTEN_MISTYPED, cutoff=0.82)
-        for word in words
-    )
