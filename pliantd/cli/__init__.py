@@ -1,5 +1,6 @@
 """The `pliantd` command. Each subcommand is the `command` of the module with its name."""
 
+import os
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -74,4 +75,6 @@ def main(ctx: click.Context, config: Path | None) -> None:
     """
     from pliantd.daemon.home import Home
 
+    # Before numpy loads: the matrices are small, and each BLAS thread costs time and memory.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     ctx.obj = Home(config)

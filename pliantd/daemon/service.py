@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Self
 from pliantd.assistant import Assistant
 from pliantd.daemon import locks
 from pliantd.daemon.home import Home
-from pliantd.daemon.mirror import Mirror
-from pliantd.daemon.mirror.sync import Progress
+from pliantd.daemon.mirror import Mirror, Progress
 from pliantd.daemon.survey import Survey
 from pliantd.daemon.tutor import Tutor
 from pliantd.errors import ConfigError
