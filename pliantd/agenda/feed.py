@@ -23,19 +23,26 @@ class Feed:
     problems: tuple[str, ...]  # what was left out or guessed, the items' own problems included
 
     def busy(self, window: Span, viewer: Viewer) -> Busy:
-        """The events of all items, under one limit for the whole feed."""
-        busy = Busy([], [])
+        """The events of all items, under one limit for the whole feed.
+
+        Cheap items come first, so that no number of costly ones can hide them.
+        """
+        events: list[Event] = []
         left = limits.FEED_STEPS + limits.FEED_STEPS_PER_ITEM * len(self.items)
-        for item in self.items:
-            budget = limits.Budget()
-            try:
-                busy.events.extend(item.events(window, viewer, budget))
-            except LimitError as error:
-                busy.refused.append(f"the event of {item.main.start.date()}: {error}")
-            left -= limits.ITEM_STEPS - budget.left
-            if left < 0 or len(busy.refused) > limits.REFUSALS:
-                raise LimitError("its events repeat too often; ask for fewer days")
-        return busy
+        waiting = dict.fromkeys(self.items, "")
+        for allowance in limits.ALLOWANCES:
+            too_costly = {}
+            for item in waiting:
+                granted = min(allowance, left)
+                budget = limits.Budget(granted)
+                try:
+                    events += item.events(window, viewer, budget)
+                except LimitError as error:
+                    too_costly[item] = str(error)
+                left -= granted - max(budget.left, 0)
+            waiting = too_costly
+        refused = [f"the event of {item.main.start.date()}: {why}" for item, why in waiting.items()]
+        return Busy(events, refused)
 
 
 def read_feed(data: str | bytes, zone: ZoneInfo) -> Feed:
@@ -60,6 +67,8 @@ def read_feed(data: str | bytes, zone: ZoneInfo) -> Feed:
         problems += [f"event {number}: {problem}" for problem in found]
     if not calendars[-1].closed:
         problems.append("the file does not end with END:VCALENDAR; export it again")
+    if any("\nBEGIN:VEVENT" in calendar.body for calendar in calendars):
+        problems.append("the lines of some events are indented or run together; export it again")
     if not groups and any(calendar.named("VFREEBUSY") for calendar in calendars):
         problems.append("the file holds free/busy times, not events; export the calendar itself")
     return Feed(tuple(items), tuple(problems))

@@ -14,7 +14,7 @@ from pliantd.agenda.limits import Budget
 from pliantd.agenda.series import Series, by_original_start
 from pliantd.agenda.times import Time, utc
 from pliantd.agenda.vevent import VEvent
-from pliantd.agenda.zones import Zones
+from pliantd.agenda.zones import Definitions, Zones
 from pliantd.model import Event, Span
 
 Source = tuple[Component, Zones]
@@ -49,20 +49,16 @@ class Item:
         masters = [event for event in events if not event.is_override]
         if not masters:
             placed, unplaced = by_original_start(overrides, Time(overrides[0].start))
-            in_force = [override for _, override in placed] + unplaced
-            self._singles += in_force
-            return in_force[0]
-        # A higher SEQUENCE replaces a lower one. Equals all count: some feeds reuse a UID.
-        latest = max(master.sequence for master in masters)
-        main, *others = sorted(
-            (master for master in masters if master.sequence == latest),
-            key=lambda master: not master.recurring,
-        )
+            overrides = [override for _, override in placed] + unplaced
+            masters = [override for override in overrides if override.heads_a_series][:1]
+            if not masters:
+                self._singles += overrides
+                return overrides[0]
+            overrides.remove(masters[0])
+        main, *others = sorted(_in_force(masters), key=lambda master: not master.recurring)
         self._series.append(Series(main, overrides))
-        self._singles += self._series[-1].overrides
-        self._series += [
-            Series(other, []) for other in others if other.lines.body != main.lines.body
-        ]
+        self._series += [Series(other, []) for other in others if other.recurring]
+        self._singles += [other for other in others if not other.recurring]
         return main
 
     @property
@@ -78,7 +74,7 @@ class Item:
     def extent(self) -> tuple[datetime, datetime | None]:
         """No occurrence lies outside. The end is None for an endless series."""
         bounds = [event.instants for event in self._singles]
-        budget = Budget(limits.READING_STEPS)
+        budget = Budget(limits.EXTENT_STEPS)
         bounds += [series.extent(budget) for series in self._series]
         starts, ends = zip(*bounds, strict=True)
         return utc(min(starts)), None if inf in ends else utc(max(ends))
@@ -103,11 +99,26 @@ class Item:
             yield from series.times(low, high, viewer, budget)
 
 
+def _in_force(masters: list[VEvent]) -> Iterator[VEvent]:
+    """A higher SEQUENCE replaces a lower one, and a later copy of a series an earlier one.
+
+    Others all count: some feeds give one UID to many events.
+    """
+    sequence = max(master.sequence for master in masters)
+    equals = {master.lines.body: master for master in masters if master.sequence == sequence}
+    series = sorted((each.version, each.instants[0]) for each in equals.values() if each.recurring)
+    newest = {start: version for version, start in series}
+    for master in equals.values():
+        if not master.recurring or master.version == newest[master.instants[0]]:
+            yield master
+
+
 def sources_in(calendars: list[Component], zone: ZoneInfo) -> list[Source]:
+    definitions = Definitions()
     return [
         (lines, zones)
         for calendar in calendars
-        for zones in [Zones(calendar, zone)]
+        for zones in [Zones(calendar, zone, definitions)]
         for lines in calendar.named("VEVENT")
     ]
 

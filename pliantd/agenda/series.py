@@ -5,11 +5,12 @@ from datetime import datetime
 from math import inf
 from typing import NamedTuple
 
-from pliantd.agenda.content import parameters_of, value_of
+from pliantd.agenda.content import value_of
 from pliantd.agenda.entry import Viewer
 from pliantd.agenda.errors import LimitError, UnreadableError
-from pliantd.agenda.limits import READING_STEPS, VALUES, Budget
-from pliantd.agenda.rules import Rule, expand, parse_rule
+from pliantd.agenda.expansion import expand
+from pliantd.agenda.limits import VALUES, Budget
+from pliantd.agenda.rules import Rule, parse_rule
 from pliantd.agenda.times import (
     DAY,
     LATEST,
@@ -64,7 +65,7 @@ class Series:
             else:
                 self._gone.add(aligned(time, self._first).timestamp())
         self._stretches = [_Stretch(-inf, master, 0)]
-        self.overrides = self._apply(overrides)
+        self._overrides = self._apply(overrides)
 
     def _read_rules(self, name: str) -> Iterator[tuple[Rule, float]]:
         for text in dict.fromkeys(map(value_of, self._master.lines.tails.get(name, ()))):
@@ -92,32 +93,26 @@ class Series:
             return True
         return start.timestamp() in self._gone
 
-    def _apply(self, overrides: list[VEvent]) -> list[VEvent]:
+    def _apply(self, overrides: list[VEvent]) -> list[tuple[datetime | None, VEvent]]:
         """Take out the occurrences that are overridden. Returns the overrides in force."""
         placed, unplaced = by_original_start(overrides, self._first)
-        budget = Budget(READING_STEPS)
-        kept = [each for start, each in placed if not self._is_left_over(each, start, budget)]
+        # Some apps leave an override behind when they delete its occurrence.
+        kept = [(start, override) for start, override in placed if not self._is_gone(start)]
         for start, override in placed:
             self._gone.add(start.timestamp())
-            tail = override.lines.tails["RECURRENCE-ID"][0]
-            if parameters_of(tail).get("RANGE", "").upper() == "THISANDFUTURE":
+            override.take_length_from(self._master)
+            if override.moves_the_rest:
                 moved = override.start if override.is_date else self._local(override.start)
                 shift = wall(moved) - wall(self._local(start))
                 self._stretches.append(_Stretch(start.timestamp(), override, shift))
-        return kept + unplaced
+        return [*kept, *((None, override) for override in unplaced)]
 
     def _is_left_over(self, override: VEvent, start: datetime, budget: Budget) -> bool:
-        """Some apps leave an override behind when they delete its occurrence or change the rule."""
-        if self._is_gone(start):
-            return True
-        # Only one that still carries an older version's rule is sure to be such.
+        """From before the rule changed. Only one that carries the older rule is sure to be."""
         if override.sequence >= self._master.sequence or "RRULE" not in override.lines.tails:
             return False
         instant = start.timestamp()
-        try:
-            return instant not in self._starts(instant, instant, budget)
-        except LimitError:
-            return False
+        return instant not in self._starts(instant, instant, budget)
 
     def _local(self, moment: datetime) -> datetime:
         return moment.astimezone(self._zone)
@@ -141,7 +136,7 @@ class Series:
         self, low: float, high: float, budget: Budget
     ) -> dict[float, tuple[datetime, Length | None]]:
         """At least those from `low` to `high`, by instant, before overrides move them."""
-        budget.spend(len(self._dates) + len(self._rules))
+        budget.spend(len(self._dates) + len(self._rules) + len(self._exclusion_rules))
         ruled = self._expanded(self._rules, low, high, budget)
         starts = {start.timestamp(): (start, None) for start in ruled} | self._dates
         for start in self._expanded(self._exclusion_rules, low, high, budget):
@@ -151,7 +146,12 @@ class Series:
     def times(
         self, low: float, high: float, viewer: Viewer, budget: Budget
     ) -> Iterator[tuple[VEvent, list[tuple[float, float]]]]:
-        """The busy occurrences that no override holds, at least those touching `low` to `high`."""
+        """The occurrences and whose details they have; at least the busy ones in the window."""
+        for original, override in self._overrides:
+            opens, closes = override.instants
+            near = opens < high and low < closes
+            if near and not (original and self._is_left_over(override, original, budget)):
+                yield override, [(opens, closes)]
         ends = [stretch.since for stretch in self._stretches[1:]]
         for (since, model, shift), till in zip(self._stretches, [*ends, inf], strict=True):
             if not model.blocks(viewer):
@@ -168,14 +168,16 @@ class Series:
             yield model, found
 
     def extent(self, budget: Budget) -> tuple[float, float]:
-        """Bounds of the occurrences that no override holds; infinite if there is no end."""
+        """Bounds of the occurrences; infinite if there is no end."""
         first = self._master.start.timestamp()
         last = max([first, *self._dates, *(self._last(*rule, budget) for rule in self._rules)])
         lengths = [length.nominal for _, length in self._dates.values() if length]
         longest = max(lengths + [stretch.model.length.nominal for stretch in self._stretches])
         shifts = [stretch.shift for stretch in self._stretches]
-        earliest = min([first, *self._dates]) + min(shifts)
-        return earliest - _SLACK * any(shifts), last + max(shifts) + longest + _SLACK
+        earliest = min([first, *self._dates]) + min(shifts) - _SLACK * any(shifts)
+        bounds = [earliest, last + max(shifts) + longest + _SLACK]
+        bounds += [instant for _, override in self._overrides for instant in override.instants]
+        return min(bounds), max(bounds)
 
     def _last(self, rule: Rule, until: float, budget: Budget) -> float:
         if until < inf or not rule.count:

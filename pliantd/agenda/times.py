@@ -1,4 +1,7 @@
-"""Dates, times and lengths as producers write them."""
+"""Dates, times and lengths as producers write them.
+
+icalendar's types refuse many of these forms, and its durations do not tell a day from 24 hours.
+"""
 
 import re
 from collections.abc import Callable
@@ -16,11 +19,14 @@ LATEST = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 
 # The value starts at the first date, since an unquoted TZID may hold a colon: "GMT+05:30".
 _BEFORE_DATE = re.compile(r":(?=\s*+\d{4}-?\d\d-?\d\d)")
-_TZID = re.compile(r';\s*+TZID=("[^"]*+"|[^;]*+)', re.I)
+# fromisoformat takes any character for the T, and drops an odd digit.
+_TIME_SHAPE = re.compile(r"[\d-]{8,10}+(?:[T ](?:\d\d:?){1,3}+(?:\.\d+)?)?(?:Z|[+-][\d:]+)?")
+_TZID = re.compile(r'[;:]\s*+TZID=("[^"]*+"|[^;]*+)', re.I)
 _DATE_VALUE = re.compile(r'VALUE="?DATE(?!-)', re.I)
 _DURATION = re.compile(r"([+-]?)P(?![^TH]*M)((?:T?-?\d{1,12}[WDHMS])*+)T?")  # no months
 _UNIT_SECONDS = {"H": 3600, "M": 60, "S": 1}
 _UNIT_DAYS = {"W": 7, "D": 1}
+_BAD_TIME = "a date or time in it is not valid; correct it in the calendar app"
 
 FindZone = Callable[[str], tzinfo]
 
@@ -69,6 +75,8 @@ def utc(instant: float) -> datetime:
 def parse_time(text: str, zone: tzinfo | None) -> Time:
     """A DATE or DATE-TIME, known by its shape. One that names no offset is in `zone`."""
     text = text.strip().upper()
+    if not _TIME_SHAPE.fullmatch(text):
+        raise UnreadableError(_BAD_TIME)
     is_date = len(text) <= len("2000-01-01") and "T" not in text
     try:
         moment = datetime.fromisoformat(text.removesuffix("Z") if is_date else text)
@@ -92,7 +100,7 @@ def _past_the_clock(text: str) -> datetime:
             return datetime.fromisoformat(minute) + timedelta(minutes=1)
     except (ValueError, OverflowError):
         pass
-    raise UnreadableError("a date or time in it is not valid; correct it in the calendar app")
+    raise UnreadableError(_BAD_TIME)
 
 
 def parse_length(text: str) -> Length:
@@ -148,12 +156,13 @@ def place_period(
 def day_meant(time: Time, zone: tzinfo | None) -> datetime:
     """The midnight in `zone` of the day that a time names in an all-day series.
 
-    Exchange and others write such a day as the organizer's midnight, often in UTC.
+    Exchange and others write such a day as the organizer's midnight, often in UTC. An UNTIL
+    may be the last second of the day instead.
     """
     moment = time.at
     if moment.tzinfo is UTC and not time.is_date:
         local = moment.astimezone(zone)
-        if wall(local) % DAY == 0:
+        if wall(local) % DAY in (0, DAY - 1):
             moment = local
         elif moment.hour > 12 and wall(moment) % 900 == 0:
             moment += timedelta(days=1)

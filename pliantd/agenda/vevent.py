@@ -44,8 +44,9 @@ class VEvent:
         if self.length.nominal < 0:  # the end comes first: the time between is what was meant
             self.start = utc(self.length.after(self.start)).astimezone(self.start.tzinfo)
             self.length = Length(-self.length.days, -self.length.seconds)
-        if not lines.closed:
-            problems.append("it is cut short; export it again")
+        # Two starts are two events that have run together.
+        if not lines.closed or len(set(lines.tails.get("DTSTART", ()))) > 1:
+            problems.append("it is cut short or garbled; export it again")
 
     def zone(self, tzid: str) -> tzinfo:
         zone, sure = self.zones.find(tzid)
@@ -62,14 +63,24 @@ class VEvent:
 
     def original_start(self, floating: tzinfo | None) -> Time | None:
         """RECURRENCE-ID: the occurrence that it takes the place of."""
+        return self._time_if_readable("RECURRENCE-ID", floating)
+
+    def _time_if_readable(self, name: str, floating: tzinfo | None) -> Time | None:
         try:
-            return self.time("RECURRENCE-ID", floating)
+            return self.time(name, floating)
         except UnreadableError as error:
             self.problems.append(str(error))
             return None
 
+    def take_length_from(self, master: "VEvent") -> None:
+        """An override that says nothing of its time keeps that of its occurrence."""
+        if self.lines.tails.keys().isdisjoint(("DTSTART", "DTEND", "DURATION")):
+            self.length = master.length
+
     def _length(self) -> Length:
-        end = self.time("DTEND", self.start.tzinfo)
+        # A bad end loses the event only if nothing else gives it a length.
+        has_length = self.is_date or "DURATION" in self.lines.tails
+        end = (self._time_if_readable if has_length else self.time)("DTEND", self.start.tzinfo)
         if end and self.is_date:
             last = day_meant(end, UTC) if end.at.tzinfo is UTC else end.at
             length = Length(0, wall(last) - wall(self.start))
@@ -95,6 +106,17 @@ class VEvent:
         return bool(self.lines.keyword("RECURRENCE-ID"))
 
     @property
+    def moves_the_rest(self) -> bool:
+        original = parameters_of(self.lines.tails["RECURRENCE-ID"][0])
+        return original.get("RANGE", "").upper() == "THISANDFUTURE"
+
+    @property
+    def heads_a_series(self) -> bool:
+        """Of an override with no master. Most that carry a rule have only copied it."""
+        outlooks_master = self.lines.keyword("X-MICROSOFT-CDO-INSTTYPE") == "1"
+        return "RRULE" in self.lines.tails and (self.moves_the_rest or outlooks_master)
+
+    @property
     def recurring(self) -> bool:
         tails = self.lines.tails
         return not _REPEATS.isdisjoint(tails) and any(map(self.lines.keyword, _REPEATS))
@@ -114,7 +136,7 @@ class VEvent:
 
     @property
     def version(self) -> tuple[int, float]:
-        """Of two overrides of one occurrence, the one that is in force sorts last."""
+        """Of two versions of an event, the one that is in force sorts last."""
         modified = self._stamp("LAST-MODIFIED") or self._stamp("DTSTAMP")
         return self.sequence, modified.timestamp() if modified else 0
 

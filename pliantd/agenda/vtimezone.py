@@ -4,6 +4,7 @@ icalendar's own lists dates up to a fixed year, which would leave an endless ser
 time after it. This one gives yearly rules wherever the zone follows any.
 """
 
+from bisect import bisect_left
 from calendar import monthrange
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -21,6 +22,14 @@ _PROBE = 6 * DAY
 
 def tzid_of(zone: ZoneInfo) -> str:
     return zone.key or "Local"
+
+
+def local_tail(moment: datetime, is_date: bool, zone: ZoneInfo) -> str:
+    """A property's tail that gives this reading of the clock in `zone`."""
+    text = local_text(moment.astimezone(zone))
+    if is_date:
+        return f";VALUE=DATE:{text[:8]}"
+    return f":{text}Z" if zone.key == "UTC" else f";TZID={tzid_of(zone)}:{text}"
 
 
 @lru_cache(maxsize=16)
@@ -47,13 +56,12 @@ def _offset(zone: ZoneInfo, instant: float) -> int:
 
 
 def _changes(zone: ZoneInfo, first: int, last: int) -> Iterator[int]:
+    """Found by search, as zoneinfo does not list them."""
     for low in range(first, last, _PROBE):
         high, before = min(low + _PROBE, last), _offset(zone, low)
         if _offset(zone, high) != before:
-            while high - low > 1:
-                middle = (low + high) // 2
-                low, high = (middle, high) if _offset(zone, middle) == before else (low, middle)
-            yield high
+            seconds = range(low, high)
+            yield low + bisect_left(seconds, True, key=lambda at: _offset(zone, at) != before)
 
 
 def _yearly_rule(onsets: list[datetime]) -> str:

@@ -1,6 +1,7 @@
 """New calendar objects, and changes to the user's that leave all other lines as they are."""
 
 import re
+from dataclasses import replace
 from datetime import datetime, timedelta
 from math import inf
 from urllib.parse import quote
@@ -10,25 +11,18 @@ from pliantd.agenda.content import Component, escape
 from pliantd.agenda.entry import MARKER_PROPERTY, Attendee, Fields
 from pliantd.agenda.inheritance import PLACE_DETAILS, inherit_details, rearm
 from pliantd.agenda.item import open_item, read_item
-from pliantd.agenda.rules import parse_rule, rule_parts
-from pliantd.agenda.series import aligned, last_start
-from pliantd.agenda.times import (
-    Time,
-    from_wall,
-    local_text,
-    place_time,
-    split_times,
-    utc,
-    utc_text,
-    wall,
-)
-from pliantd.agenda.vevent import VEvent, read_attendee
-from pliantd.agenda.vtimezone import describe_zone, tzid_of
+from pliantd.agenda.moving import Move
+from pliantd.agenda.rules import parse_rule, rule_parts, rule_text
+from pliantd.agenda.series import last_start
+from pliantd.agenda.times import Time, local_text, utc, utc_text
+from pliantd.agenda.vevent import read_attendee
+from pliantd.agenda.vtimezone import describe_zone, local_tail, tzid_of
 from pliantd.agenda.zones import Zones
 from pliantd.model import Span
 
 # Other forms of a text, which would contradict a new one.
 _DEPENDENTS = {"DESCRIPTION": ("X-ALT-DESC",), "LOCATION": PLACE_DETAILS}
+_PLAIN_IN_ADDRESSES = "@+=&!$*/'"
 _ALL_DAY_FLAGS = ("X-MICROSOFT-CDO-ALLDAYEVENT", "X-MICROSOFT-MSNCALENDAR-ALLDAYEVENT")
 
 
@@ -39,7 +33,7 @@ def new_calendar(content: Component) -> Component:
 
 
 def mailto(address: str) -> str:
-    return f":mailto:{quote(address, safe='@+=&!$*/', errors='replace')}"
+    return f":mailto:{quote(address, safe=_PLAIN_IN_ADDRESSES, errors='replace')}"
 
 
 def compose(fields: Fields, *, zone: ZoneInfo, now: datetime) -> str:
@@ -66,10 +60,17 @@ def revise(
     event.put("SEQUENCE", f":{old.sequence + 1}")
     span = fields.span or item.entry.span
     start = Time(span.start.astimezone(zone), fields.all_day if fields.span else old.is_date)
-    if (span.instants, start.is_date) != (item.entry.span.instants, old.is_date):
+    retimed = (span.instants, start.is_date) != (item.entry.span.instants, old.is_date)
+    if retimed:
         rearm(old)
-    if fields.span or fields.rrule is not None or fields.exdates is not None:
-        _move_exceptions(calendar, old, start, zone)
+    # A series that stays where it is keeps its own zone, on which its later times depend.
+    rezoned = fields.span and not old.recurring
+    if retimed or rezoned or fields.rrule is not None or fields.exdates is not None:
+        if not old.is_override:
+            move = Move(old, start, zone)
+            move.apply(calendar)
+            if fields.rrule is None and len(event.tails.get("RRULE", ())) == 1:
+                fields = replace(fields, rrule=move.rule())
         _write_times(event, fields, start, span, zone)
     _write_details(event, fields, now)
     if inherit is not None:
@@ -126,14 +127,6 @@ def _attendee(attendee: Attendee) -> str:
     return f";ROLE={role};PARTSTAT={answer}{reply}{mailto(attendee.address)}"
 
 
-def _local(moment: datetime, is_date: bool, zone: ZoneInfo) -> str:
-    """A property's tail that gives this reading of the clock in `zone`."""
-    text = local_text(moment.astimezone(zone))
-    if is_date:
-        return f";VALUE=DATE:{text[:8]}"
-    return f":{text}Z" if zone.key == "UTC" else f";TZID={tzid_of(zone)}:{text}"
-
-
 def _is_repeated(local: datetime) -> bool:
     return local.replace(fold=0).utcoffset() != local.replace(fold=1).utcoffset()
 
@@ -142,7 +135,7 @@ def _exact(moment: datetime, is_date: bool, zone: ZoneInfo) -> str:
     """In UTC where the clock reads the same twice: apps disagree on which one is meant."""
     if not is_date and _is_repeated(moment.astimezone(zone)):
         return f":{utc_text(moment)}"
-    return _local(moment, is_date, zone)
+    return local_tail(moment, is_date, zone)
 
 
 def _write_times(event: Component, fields: Fields, start: Time, span: Span, zone: ZoneInfo) -> None:
@@ -151,12 +144,12 @@ def _write_times(event: Component, fields: Fields, start: Time, span: Span, zone
     if is_date:
         end = max(end.astimezone(zone), first + timedelta(days=1))
     if fields.exdates is not None:
-        event.put("EXDATE", *(_local(each, is_date, zone) for each in fields.exdates))
+        event.put("EXDATE", *(local_tail(each, is_date, zone) for each in fields.exdates))
     rule = event.keyword("RRULE") if fields.rrule is None else fields.rrule
-    if fields.rrule is not None or len(event.tails.get("RRULE", ())) == 1:
+    if fields.rrule is not None:
         event.put("RRULE", *([_rule(rule, start)] if rule else []))
     event.remove("DTEND", "DURATION", *_ALL_DAY_FLAGS)
-    event.put("DTSTART", (_local if rule else _exact)(first, is_date, zone))
+    event.put("DTSTART", (local_tail if rule else _exact)(first, is_date, zone))
     if is_date or not rule or not _is_repeated(first):
         event.add("DTEND", _exact(end, is_date, zone))
         return
@@ -174,31 +167,7 @@ def _rule(text: str, start: Time) -> str:
     if until < inf:
         last = utc(until).astimezone(start.at.tzinfo)
         parts["UNTIL"] = local_text(last)[:8] if start.is_date else utc_text(last)
-    parts = {"FREQ": parts["FREQ"], **parts}
-    return ":" + ";".join(f"{key}={value}" for key, value in parts.items())
-
-
-def _move_exceptions(calendar: Component, old: VEvent, start: Time, zone: ZoneInfo) -> None:
-    """Keep exclusions and overrides on the occurrences that they name when a series moves."""
-    if old.is_override:
-        return
-    home = old.start.tzinfo
-    shift = wall(start.at) - wall(old.start)
-
-    def moved(text: str, tzid: str) -> str:
-        time = place_time(text, tzid, old.zone, home)
-        reading = wall(aligned(time, old.first).astimezone(home))
-        return _local(from_wall(reading + shift, zone), start.is_date, zone)
-
-    for event in calendar.named("VEVENT"):
-        for name in event.tails.keys() & {"EXDATE", "RECURRENCE-ID"}:
-            tails = [
-                ";RANGE=THISANDFUTURE" * ("THISANDFUTURE" in tail.upper()) + moved(text, tzid)
-                for tail in event.tails[name]
-                for tzid, texts in [split_times(tail)]
-                for text in texts
-            ]
-            event.put(name, *tails)
+    return ":" + rule_text({"FREQ": parts["FREQ"], **parts})
 
 
 def _define_zone(calendar: Component, zone: ZoneInfo, start: Time) -> None:

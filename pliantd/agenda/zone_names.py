@@ -7,9 +7,10 @@ from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, available_timezones
 
 _OFFSET = re.compile(r"\(?(?:utc|gmt)? ?([+-])(\d\d?)(?:[:.]?([0-5]\d))?\)?")
-_SEASON = re.compile(r"(?: (?:standard|daylight|summer))?(?: time)?(?: \d+)?$")
+# Outlook numbers the copies of a zone: "Romance Standard Time 1". "Russia Time Zone 3" is no copy.
+_SEASON = re.compile(r"(?: (?:standard|daylight|summer))?(?: time(?: \d+)?)?$")
 # Producers write these whatever the season. Those with two meanings (CST, IST, BST) are left out.
-_ABBREVIATIONS = {
+_COMMON_NAMES = {
     "z": "UTC",
     "coordinated universal": "UTC",
     "pst": "America/Los_Angeles",
@@ -19,6 +20,12 @@ _ABBREVIATIONS = {
     "edt": "America/New_York",
     "cest": "Europe/Berlin",
     "jst": "Asia/Tokyo",
+    "aest": "Australia/Sydney",
+    "aedt": "Australia/Sydney",
+    "australian eastern": "Australia/Sydney",
+    "british": "Europe/London",
+    "eastern european": "Europe/Athens",
+    "eest": "Europe/Athens",
 }
 _LONGEST_NAME = 200
 
@@ -67,6 +74,11 @@ def _offset(stated: re.Match[str]) -> timedelta | None:
     return None if offset.days else -offset if stated[1] == "-" else offset
 
 
+def standard_offset(zone: ZoneInfo) -> timedelta:
+    """Its offset in winter, as display names give it."""
+    return min(datetime(2025, month, 1, tzinfo=zone).utcoffset() or timedelta() for month in (1, 7))
+
+
 def _offsets_of(zone: ZoneInfo) -> set[timedelta | None]:
     """Those it has had since display names came into use."""
     moments = (datetime(year, month, 1, tzinfo=UTC) for year in (2005, 2025) for month in (1, 7))
@@ -88,4 +100,4 @@ def _places() -> dict[str, str]:
         for name, key in WINDOWS_TO_OLSON.items()
         if key.lower() in _keys()
     }
-    return cities | windows | _ABBREVIATIONS
+    return cities | windows | _COMMON_NAMES

@@ -24,6 +24,7 @@ _DAY = click.DateTime(["%Y-%m-%d", "%Y%m%d", "%Y/%m/%d"])
 _FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
 _DEFAULT_DAYS = 7
 _WARNINGS_SHOWN = 10
+_FAILURES_SHOWN = 3
 
 
 @click.command()
@@ -68,7 +69,12 @@ def command(
     else:
         say("\n".join(_by_day(busy, window, zone)))
     if failures:
-        raise PliantError(f"busy time may be missing: {'; '.join(failures)}")
+        raise PliantError(f"busy time may be missing: {_some_of(failures)}")
+
+
+def _some_of(failures: list[str]) -> str:
+    more = len(failures) - _FAILURES_SHOWN
+    return "; ".join(failures[:_FAILURES_SHOWN]) + (f"; and {more:,} more" if more > 0 else "")
 
 
 def _named_zone(name: str) -> ZoneInfo:

@@ -54,6 +54,7 @@ def events(*lines, viewer=ME):
             "03-04 00:00/03-04 01:00",
         ),
         ("DTSTART:20240304T090000 DTEND;VALUE=DATE:20240304", "03-04 08:00/03-04 23:00"),
+        ("DTSTART:TZID=Asia/Tokyo:20240304T090000 DURATION:PT1H", "03-04 00:00/03-04 01:00"),
         ("DTSTART:20240304 DTEND:20240304", "03-03 23:00/03-04 23:00"),
         ("DTSTART:20240304 DTEND:20240305T235959", "03-03 23:00/03-05 23:00"),
         ("DTSTART;VALUE=DATE:20240304T000000 DTEND:", "03-03 23:00/03-04 23:00"),
@@ -94,11 +95,13 @@ def test_however_a_file_was_saved(save):
         event("SUMMARY:secret", uid="b"),
         event("DTSTART:secret", uid="b"),
         event("DTSTART:20240230T090000", uid="b"),
+        event("DTSTART:20240305100000Z", uid="b"),
+        event("DTSTART:20240305T10000Z", uid="b"),
         event("DTSTART:20240305T090000", "DURATION:P1M", uid="b"),
         "BEGIN:VEVENT\r\nUID:b\r\nBEGIN:VALARM",
         event(*["X-A:secret"] * (limits.VALUES + 1), uid="b"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_bad_event_is_reported_without_its_text_and_hides_no_other(bad):
     assert starts(bad, event(*HOUR), problems=1) == ["03-04 08:00"]
@@ -112,20 +115,53 @@ def test_a_file_that_is_cut_short_is_reported():
     assert busy(data, problems=2) == ["03-04 08:00/03-04 09:00"]
 
 
+@pytest.mark.parametrize(
+    ("lines", "span"),
+    [
+        ("DTSTART:20240131 DTEND:20240132", "01-30 23:00/01-31 23:00"),
+        ("DTSTART:20240304T090000Z DTEND:null DURATION:PT1H", "03-04 09:00/03-04 10:00"),
+    ],
+)
+def test_a_bad_end_is_reported_and_gives_way_to_another_length(lines, span):
+    assert busy(calendar(event(*lines.split())), problems=1) == [span]
+
+
+@pytest.mark.parametrize(
+    "garbled",
+    [
+        event(*HOUR).replace("\r\n", "\r\n  "),
+        event(*HOUR) + event("DTSTART:20240305", uid="b"),
+    ],
+    ids=["indented", "run together"],
+)
+def test_events_are_not_lost_in_silence(garbled):
+    assert read_feed(calendar(garbled), BERLIN).problems
+
+
 def test_a_task_is_no_event():
     with pytest.raises(NotAnEventError):
         read_item(calendar(block("VTODO", "UID:a", *HOUR)), BERLIN)
 
 
-def test_sizes_past_the_limits_are_refused(monkeypatch):
+def test_sizes_past_the_limits_are_refused():
     with pytest.raises(LimitError, match="20 MB"):
         read_item(calendar(event(*HOUR, "X-A:" + "a" * limits.ITEM_SIZE)), BERLIN)
     with pytest.raises(LimitError, match="dates"):
         read_item(calendar(event(*HOUR, "RDATE:" + "20240101," * limits.VALUES)), BERLIN)
+
+
+def test_no_number_of_floods_hides_an_ordinary_series(monkeypatch):
+    monkeypatch.setattr(limits, "FEED_STEPS", 200_000)
+    floods = (event(*HOUR, "RRULE:FREQ=MINUTELY", uid=number) for number in range(30))
+    feed = read_feed(calendar(*floods, event(*HOUR, "RRULE:FREQ=WEEKLY")), BERLIN)
+    found, refused = feed.busy(days(), ME)
+    assert (len(found), len(refused)) == (44, 30)
+
+
+def test_series_that_are_too_many_together_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "FEED_STEPS", 10_000)
     daily = (event(*HOUR, "RRULE:FREQ=DAILY", uid=number) for number in range(9))
-    with pytest.raises(LimitError, match="fewer days"):
-        read_feed(calendar(*daily), BERLIN).busy(days(), ME)
+    assert "fewer days" in read_feed(calendar(*daily), BERLIN).busy(days(), ME).refused[0]
 
 
 def test_an_event_carries_what_the_learner_needs():

@@ -6,8 +6,9 @@ import pytest
 from dateutil.rrule import rrulestr
 
 from pliantd.agenda import LimitError, UnreadableError
+from pliantd.agenda.expansion import expand
 from pliantd.agenda.limits import Budget
-from pliantd.agenda.rules import WEEKDAYS, expand, parse_rule
+from pliantd.agenda.rules import WEEKDAYS, parse_rule
 from pliantd.agenda.times import DAY, from_wall, wall
 from tests.agenda.samples import at
 
@@ -35,11 +36,15 @@ def expanded(rule, first, low, high, budget=None):
         ("FREQ=YEARLY;BYWEEKNO=20", "970512 980511 990517"),
         ("FREQ=MONTHLY;BYDAY=1MO,FR", "240101 240105 240112 240119 240126 240202 240205"),
         ("FREQ=WEEKLY;BYDAY=MO,WE,FR;BYSETPOS=2", "240103 240110"),
+        ("FREQ=YEARLY;BYMONTHDAY=4", "240304 250304"),
+        ("RSCALE=GREGORIAN;FREQ=MONTHLY;SKIP=BACKWARD", "240131 240229 240331 240430"),
+        ("RSCALE=GREGORIAN;FREQ=YEARLY;SKIP=FORWARD", "240229 250301 260301 270301 280229"),
     ],
 )
 def test_known_series(rule, dates):
     expected = [datetime.strptime(f"{text}Z", "%y%m%d%z") for text in dates.split()]
     assert expanded(rule, expected[0], expected[0], expected[-1]) == expected
+    assert expanded(rule, expected[0], expected[1], expected[1]) == expected[1:2]
 
 
 def random_rule(dice):
@@ -54,11 +59,18 @@ def random_rule(dice):
     choices = {
         "MINUTELY": ["", weekdays, "BYHOUR=9,10", "BYSECOND=0,30"],
         "HOURLY": ["", weekdays, "BYMINUTE=0,20,40;BYSETPOS=-1", "BYHOUR=3,9;BYMINUTE=5"],
-        "DAILY": ["", weekdays, months, month_days, "BYHOUR=9,16;BYMINUTE=0,30"],
+        "DAILY": ["", weekdays, months, month_days, "BYHOUR=9,16;BYMINUTE=0,30;BYSETPOS=1,-2"],
         "WEEKLY": ["", weekdays, f"{weekdays};{months}", f"{weekdays};BYHOUR=8,20"],
         "MONTHLY": ["", weekdays, month_days, nth, f"{weekdays};BYSETPOS={some([1, 2, -1, -3])}"],
         "YEARLY": [
-            *("", months, month_days, nth, f"{months};{nth}", f"{weekdays};BYSETPOS=-1,40"),
+            *(
+                "",
+                months,
+                f"{months};{month_days}",
+                nth,
+                f"{months};{nth}",
+                f"{weekdays};BYSETPOS=-1,40",
+            ),
             f"BYYEARDAY={some([1, 60, 366, -1, -300])}",
             f"BYWEEKNO={some([1, 2, 20, -1, -5])};{weekdays}",
         ],
@@ -97,6 +109,7 @@ def test_a_search_that_finds_nothing_is_paid_for():
     [
         "freq=weekly;byday=mo, tu;",
         "RRULE:FREQ=WEEKLY;BYDAY=MO\\,TU",
+        "FREQ=WEEKLY;BYDAY=MO,TU;BYMONTHDAY=0;BYMONTH=0;BYSETPOS=0",
         "BYDAY=MO,TU,;INTERVAL=0;COUNT=-1;FREQ=WEEKLY;BYMONTH=;X-EVOLUTION-ENDDATE=20240101",
     ],
 )

@@ -119,6 +119,34 @@ def test_a_higher_sequence_replaces_and_an_equal_one_adds():
     assert starts(event(*later), event(*NINE)) == ["03-04 08:00", "03-05 08:00"]
 
 
+def test_of_two_copies_of_a_series_the_later_counts():
+    old = event(*THREE_DAYS, "DTSTAMP:20240101T000000Z")
+    new = event(*THREE_DAYS, "DTSTAMP:20240201T000000Z", "EXDATE:20240305T080000Z")
+    assert starts(old, new) == starts(new, old) == ["03-04 08:00", "03-06 08:00"]
+
+
+def test_an_override_with_no_time_keeps_that_of_its_occurrence():
+    renamed = event("RECURRENCE-ID:20240305T080000Z", "SUMMARY:Retro")
+    assert busy(calendar(event(*THREE_DAYS), renamed)) == busy(calendar(event(*THREE_DAYS)))
+
+
+@pytest.mark.parametrize(
+    ("lines", "count"),
+    [
+        ("RECURRENCE-ID:20240304T080000Z", 1),
+        ("RECURRENCE-ID;RANGE=THISANDFUTURE:20240304T080000Z", 3),
+        ("RECURRENCE-ID:20240304T070000Z X-MICROSOFT-CDO-INSTTYPE:1", 3),
+    ],
+)
+def test_an_override_with_no_series_repeats_only_if_it_says_so(lines, count):
+    assert len(starts(event(*THREE_DAYS, *lines.split()))) == count
+
+
+def test_the_last_second_of_a_day_in_the_west_is_not_the_next_day():
+    series = event(MONDAYS[0], "RRULE:FREQ=WEEKLY;UNTIL=20240311T035959Z")
+    assert starts(series, zone=ZoneInfo("America/New_York")) == ["03-04 05:00"]
+
+
 def test_a_bad_part_of_a_series_is_reported_and_the_rest_counts():
     series = event(*THREE_DAYS, "EXDATE:never,20240305T080000Z")
     assert starts(series, problems=1) == ["03-04 08:00", "03-06 08:00"]

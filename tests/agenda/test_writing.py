@@ -134,6 +134,51 @@ def test_exceptions_move_with_their_series():
     ]
 
 
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("RDATE:20240306T090000", "03-12 10:00, 03-14 10:00"),
+        ("RDATE;VALUE=PERIOD:20240306T080000Z/PT2H", "03-12 10:00, 03-14 10:00"),
+        (
+            "RRULE:FREQ=WEEKLY;BYDAY=MO;UNTIL=20240318T080000Z EXDATE:20240311T090000",
+            "03-12 10:00, 03-26 10:00",
+        ),
+        ("RRULE:FREQ=DAILY;UNTIL=20240305", "03-12 10:00, 03-13 10:00"),
+        (
+            "RRULE:FREQ=WEEKLY;BYDAY=MO,TU,TH,FR;COUNT=3 EXDATE:20240307T090000",
+            "03-12 10:00, 03-15 10:00",
+        ),
+        ("RRULE:FREQ=MONTHLY;BYMONTHDAY=4;COUNT=2", "03-12 10:00, 04-12 09:00"),
+    ],
+)
+def test_a_moved_series_keeps_its_shape(lines, expected):
+    tuesday = days("2024-03-12T11:00", "2024-03-12T12:00")
+    data = revised(calendar(event(*HOUR, *lines.split())), span=tuesday)
+    assert [span[:11] for span in busy(data)] == expected.split(", ")
+
+
+def test_exclusions_of_a_monthly_series_move_by_months():
+    data = calendar(event(*HOUR, "RRULE:FREQ=MONTHLY;COUNT=3", "EXDATE:20240404T090000"))
+    moved = revised(data, span=days("2024-04-05T09:00", "2024-04-05T10:00"))
+    assert [span[:5] for span in busy(moved)] == ["04-05", "06-05"]
+
+
+def test_a_series_that_stays_keeps_its_own_zone():
+    start = "DTSTART;TZID=America/New_York:20240304T090000"
+    data = calendar(event(start, "DURATION:PT1H", "RRULE:FREQ=WEEKLY"))
+    assert busy(revised(data, span=read_item(data, BERLIN).entry.span)) == busy(data)
+
+
+def test_an_unreadable_exclusion_is_kept_and_stops_no_move():
+    data = calendar(event(*HOUR, "RRULE:FREQ=WEEKLY", "EXDATE:never"))
+    assert "EXDATE:never" in revised(data, span=SLOT)
+
+
+def test_an_apostrophe_in_an_address_is_written_as_it_is():
+    data = composed(attendees=(Attendee("o'neil@example.org"),))
+    assert parsed(data)["ATTENDEE"] == "mailto:o'neil@example.org"
+
+
 def test_a_booking_inherits_what_it_lacks():
     request = calendar(
         event(

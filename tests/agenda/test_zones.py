@@ -3,9 +3,12 @@ from zoneinfo import ZoneInfo
 
 import icalendar
 import pytest
+from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
+from pliantd.agenda import limits, read_feed
 from pliantd.agenda.content import Component, parse
 from pliantd.agenda.vtimezone import describe_zone
+from pliantd.agenda.zone_names import guess_zone
 from pliantd.agenda.zones import Zones
 from tests.agenda.samples import BERLIN, at, block, calendar, event, starts, thunderbird
 
@@ -52,6 +55,8 @@ def eastern(tzid, *more):
         ('"(UTC+05:30) Chennai, Kolkata, Mumbai, New Delhi"', "06:30"),
         ('"(UTC) Coordinated Universal Time"', "12:00"),
         ('"tzone://Microsoft/Utc"', "12:00"),
+        ("Russia Time Zone 11", "00:00"),
+        ("British Summer Time", "11:00"),
         ("GMT+05:30", "06:30"),
         ("UTC-3", "15:00"),
         ("GMT+0200", "10:00"),
@@ -64,7 +69,12 @@ def test_names_without_a_definition(tzid, time):
 
 @pytest.mark.parametrize(
     ("tzid", "time"),
-    [("Atlantis", "10:00"), ("../../etc/passwd", "10:00"), ('"(UTC-02:00) Atlantis"', "14:00")],
+    [
+        ("Atlantis", "10:00"),
+        ("../../etc/passwd", "10:00"),
+        ('"(UTC-02:00) Atlantis"', "14:00"),
+        ('"(UTC+01:00) Brüssel, Kopenhagen"', "10:00"),
+    ],
 )
 def test_an_unknown_zone_is_guessed_and_reported(tzid, time):
     assert starts(noon_in_july(tzid), problems=1) == [f"07-01 {time}"]
@@ -92,6 +102,30 @@ def test_a_broken_definition_gives_way_to_its_name_or_its_sound_parts():
 def test_a_definition_with_no_end_hides_no_event():
     unclosed = eastern("Office").removesuffix("END:VTIMEZONE")
     assert starts(unclosed, noon_in_july("Office")) == ["07-01 16:00"]
+
+
+def test_no_windows_name_is_taken_for_another():
+    for name, key in WINDOWS_TO_OLSON.items():
+        for day in ("2027-01-15", "2027-07-15"):
+            assert at(day, guess_zone(name)[0]) == at(day, ZoneInfo(key)), name
+
+
+def test_a_zone_that_changes_every_hour_hides_no_other():
+    hours = f"RRULE:FREQ=YEARLY;BYDAY=MO,TU;BYHOUR={','.join(map(str, range(24)))}"
+    restless = eastern("Restless", observance("STANDARD", "-0400", "-0500", hours))
+    bad = event("DTSTART;TZID=Restless:20240101T000000", "DTEND:20240101T010000", uid="b")
+    found = starts(restless, eastern("Office"), bad, noon_in_july("Office"), problems=1)
+    assert found == ["07-01 16:00"]
+
+
+def test_the_zones_of_a_file_share_one_limit(monkeypatch):
+    monkeypatch.setattr(limits, "ZONE_STEPS", 5_000)
+    years = (
+        event(f"DTSTART;TZID=Office:{year}0701T120000", f"DTEND:{year}0701T130000", uid=year)
+        for year in range(2000, 2100)
+    )
+    problems = read_feed(calendar(eastern("Office"), *years), BERLIN).problems
+    assert "time zone changes too often" in problems[-1]
 
 
 def assert_same_clocks(defined, known, first, years):
