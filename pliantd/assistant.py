@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
-from typing import Self
+from typing import Self, TypedDict
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -23,13 +23,19 @@ from pliantd.learning.tradeoffs import Tradeoffs, fit_tradeoffs
 from pliantd.model import Choice, Event, Option, Participant, Proposal, Request, Span
 from pliantd.scheduling import Availability, Scheduler
 
-# `learn_history` uses events from HISTORY_BEFORE now to HISTORY_AFTER now. Once it has them,
+# Give `learn_history` the events from HISTORY_BEFORE now to HISTORY_AFTER now. After that,
 # `propose` needs the problem's reach, and does best if that also covers CALENDAR_AROUND now.
 HISTORY_BEFORE = timedelta(weeks=52)
 HISTORY_AFTER = timedelta(weeks=4)
 CALENDAR_AROUND = timedelta(weeks=2)
 
 _MOST_HISTORY = 2000  # events
+
+
+class _Known(TypedDict):
+    calendar: Sequence[Event]
+    availability: Availability
+    now: datetime
 
 
 class Assistant:
@@ -140,7 +146,7 @@ class Assistant:
         nearby = [
             e for e in situation.calendar if e.end > reach.start and e.start - e.travel < reach.end
         ]
-        known = {"calendar": nearby, "availability": availability or {}, "now": now}
+        known = _Known(calendar=nearby, availability=availability or {}, now=now)
         exact = self.scheduler.exact(problem, **known)
         ranked, shown = self._shortlist(exact, situation, count, avoid, exclude)
         if len(shown) < count and (relaxed := self.scheduler.relaxed(problem, **known)):
@@ -192,8 +198,7 @@ class Assistant:
 
     def _set_history(self, events: Iterable[Event], now: datetime, until: datetime) -> None:
         _check_aware(now)
-        since = now - HISTORY_BEFORE
-        used = [e for e in events if since < e.start < until and self.settings.learning.history]
+        used = [e for e in events if e.start < until] if self.settings.learning.history else []
         history = tuple(sorted(used, key=lambda event: event.instants)[-_MOST_HISTORY:])
         if history != self._history or (history and now != self._history_at):
             self._history, self._history_at, self._fitted = history, now if history else None, None
@@ -238,7 +243,7 @@ def _busy_times(
     first = week_start(min(span.start for span in spans), zone)
     last = week_start(max(span.end for span in spans) + timedelta(weeks=1, seconds=-1), zone)
     return tuple(
-        replace(event, title="", people=(), place="", uid="", created=None)
+        replace(event, title="", people=(), place="", uid="")
         for event in events
         if event.end > first and event.start < last
     )

@@ -1,4 +1,4 @@
-"""Simulated people. Their tastes share no code with the learner and are not linear in its features."""
+"""Simulated people. Their tastes share no code with the learner, nor its features."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

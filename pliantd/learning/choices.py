@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 from hashlib import blake2s
 
+from pliantd.learning.ranking import clashes_of, given_up_by
 from pliantd.model import Choice, Option, Proposal, Span
 from pliantd.scheduling import Scheduler
 
@@ -32,6 +33,15 @@ def make_choice(
         rejected=tuple(candidate for candidate, it in zip(shown, same, strict=True) if not it),
         shown_rank=same.index(True) + 1 if any(same) else None,
         calendar=proposal.calendar,
+    )
+
+
+def teaches_taste(picked: Option, rejected: Option) -> bool:
+    """Not if the pick had another advantage: it met the wish better, or gave up something else."""
+    return (
+        picked.preferred <= rejected.preferred + 0.05
+        and clashes_of(picked) >= clashes_of(rejected)
+        and given_up_by(picked) >= given_up_by(rejected)
     )
 
 

@@ -1,79 +1,157 @@
-"""The default learner: one ranking SVM on the user's picks, around a prior from their calendar."""
+"""The default learner: a linear ranking SVM on the picks, around what the calendar says."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from itertools import islice
 
 import numpy as np
 
 from pliantd.config import Settings
-from pliantd.learning import svm
 from pliantd.learning.advice import read_advice
-from pliantd.learning.calendar_prior import fit_calendar
-from pliantd.learning.features.space import CORE, Kinds, Space
+from pliantd.learning.beliefs import Picks, Prior, believe
+from pliantd.learning.choices import teaches_taste
+from pliantd.learning.features import clock
+from pliantd.learning.features.space import CORE_PART, TABLE_PART, Kinds, Space
+from pliantd.learning.features.terms import Term
 from pliantd.learning.history import replay
 from pliantd.learning.learner import Evidence, Floats, Pairs, Profile, Situation, stated_share
+from pliantd.learning.precedents import TABLE_SCALE, Precedent, Verdict, precedents_of, weigh
 from pliantd.learning.schemes import active_features
-from pliantd.learning.timeline import Timeline, minute_of
-from pliantd.learning.working_week import WorkingWeek
+from pliantd.learning.timeline import HOUR, rows_of
 from pliantd.model import Choice, Event, Option
 
-_MOST_CHOICES = 120
+_PICK_COST = 1.5  # of each pair
+_MOST_PICKS, _MOST_REJECTED = 80, 6
+_HALF_LIFE_PICKS, _HALF_LIFE = 60, timedelta(days=365)
 _DOUBTS = 64
+
+# While the history is worth fewer meetings than this, those seen around each pick are added to it.
+_THIN_HISTORY = 60
+_MOST_SEEN, _MOST_SEEN_A_PICK, _SEEN_RIVALS = 400, 20, 8
+
+_TABLE_LOG_ODDS = -2.0  # that a person of whom nothing is known has the tastes of the 2005 paper
+_MOST_ALPHA = 0.8  # so that what was learned still orders the times that meet a stated taste
+
+
+@dataclass(frozen=True, slots=True)
+class _Lesson:
+    pairs: Floats  # in the columns of a Space
+    seen: Floats
 
 
 class DefaultLearner:
     def __init__(self, settings: Settings, seed: int = 0) -> None:
         self._settings, self._seed = settings, seed
         self._advice = read_advice(settings)
+        # What one fit leaves to the next, which mostly differs by a single pick.
         self._history: Sequence[Event] | None = None
-        self._rows: dict[Choice, Floats] = {}
+        self._lessons: dict[Choice, _Lesson] = {}
+        self._seen: dict[Choice, list[Precedent]] = {}
 
     def fit(self, evidence: Evidence) -> Profile:
         if evidence.history is not self._history:
-            zone = self._settings.timezone
-            week = WorkingWeek.of(self._settings, evidence.now)
-            past = Timeline.of(evidence.history, zone)
-            until = min(minute_of(evidence.now, zone), past.rows[:, 0].max(initial=0) + 1)
-            self._space = Space(zone, week, self._advice, past, int(until))
-            self._from_calendar = fit_calendar(replay(evidence.history, week, zone, evidence.now))
-            self._history, self._rows = evidence.history, {}
-        space = self._space
-        choices = evidence.choices[-_MOST_CHOICES:]
-        kinds = Kinds.of(choice.request for choice in reversed(choices))
-        terms = space.terms + kinds.terms
-        self._rows = {
-            c: self._rows[c]
-            if c in self._rows
-            else space.columns(
-                Situation(c.request, c.calendar, c.proposed_at), [c.picked, *c.rejected]
-            )
-            for c in choices
-        }
-        blocks = [
-            np.hstack([self._rows[c], kinds.columns(c.request, self._rows[c])]) for c in choices
-        ]
-        pairs = np.vstack([np.zeros((0, len(terms))), *(b[0] - b[1:] for b in blocks)])
-        means = np.array([term.mean for term in terms])
-        means[: len(CORE)] = self._from_calendar
-        scales = np.array([term.scale for term in terms])
-        solution = svm.solve(pairs * scales, 1 - pairs @ means, np.ones(len(pairs)))
-        stated = np.zeros(len(terms))
-        stated[len(space.terms) - len(self._advice) : len(space.terms)] = [
-            a.sign for a in self._advice
-        ]
+            self._read_history(evidence)
+        choices = evidence.choices[-_MOST_PICKS:]
+        self._lessons = {c: self._lessons.get(c) or self._lesson(c) for c in choices}
+        lessons = {c: lesson for c, lesson in self._lessons.items() if len(lesson.pairs)}
+        kinds = Kinds.of(choice.request for choice in reversed(lessons))
+        terms = self._space.terms + kinds.terms
+        usual = Prior(*np.array([(term.mean, term.scale) for term in terms]).T)
 
-        def describe(situation: Situation, options: Sequence[Option]) -> Floats:
-            general = space.columns(situation, options)
-            return np.hstack([general, kinds.columns(situation.request, general)])
-
+        picks = _picks(lessons, kinds, len(terms))
+        priors = _priors(usual, self._verdict_with(choices), len(self._space.terms))
+        belief = believe(picks, priors, usual, _DOUBTS, np.random.default_rng(self._seed))
+        alpha = min(stated_share(len(evidence.choices)), _MOST_ALPHA) if self._advice else 0.0
+        seen = sum((each.seen for each in self._lessons.values()), np.zeros(len(self._space.terms)))
         return Profile(
             features=terms,
-            describe=describe,
-            stated=stated,
-            usual=np.array([term.mean for term in terms]),
-            before_picks=means,
-            learned=means + scales * solution.weights,
-            alpha=0.8 * stated_share(len(evidence.choices)) if self._advice else 0.0,
-            pairs=Pairs(pairs, tuple(c.key for c in choices for _ in c.rejected)),
-            seen=sum((active_features(b).sum(axis=0) for b in blocks), np.zeros(len(terms))),
-            doubts=scales * solution.errors(_DOUBTS, np.random.default_rng(self._seed)),
+            describe=partial(_describe, self._space, kinds),
+            stated=self._stated(terms, belief.weights),
+            learned=belief.weights,
+            alpha=alpha,
+            pairs=Pairs(picks.pairs, tuple(c.key for c in lessons for _ in lessons[c].pairs)),
+            seen=np.pad(seen, (0, len(kinds.terms))),
+            doubts=belief.doubts * (1 - alpha),
+            usual=usual.mean,
+            before_picks=belief.before_picks,
+            shifted_at=[*lessons][-belief.since_shift].made_at if belief.since_shift else None,
         )
+
+    def _read_history(self, evidence: Evidence) -> None:
+        self._history, self._lessons = evidence.history, {}
+        self._space = space = Space.of(self._settings, self._advice, evidence)
+        precedents = precedents_of(replay(evidence.history, space.week, space.zone, evidence.now))
+        self._verdict = weigh(precedents)
+        self._thin_history = precedents if self._verdict.strength < _THIN_HISTORY else None
+
+    def _lesson(self, choice: Choice) -> _Lesson:
+        rejected = [o for o in choice.rejected if teaches_taste(choice.picked, o)][:_MOST_REJECTED]
+        situation = Situation(choice.request, choice.calendar, choice.proposed_at)
+        rows = self._space.columns(situation, [choice.picked, *rejected])
+        return _Lesson(rows[0] - rows[1:], active_features(rows).sum(axis=0))
+
+    def _verdict_with(self, choices: Sequence[Choice]) -> Verdict:
+        """The history's verdict, or for a thin one that of all the meetings that were seen."""
+        if self._thin_history is None or not choices or not self._settings.learning.history:
+            return self._verdict
+        picked = rows_of((choice.picked for choice in choices), self._space.zone)
+        times = {each.time for each in self._thin_history} | {*map(tuple, picked.tolist())}
+        earlier, self._seen = self._seen, {}
+        precedents = [*self._thin_history]
+        for choice in reversed(choices):
+            if len(precedents) >= _MOST_SEEN:
+                break
+            self._seen[choice] = earlier[choice] if choice in earlier else self._seen_with(choice)
+            precedents += [each for each in self._seen[choice] if each.time not in times]
+            times |= {each.time for each in self._seen[choice]}
+        return weigh(precedents)
+
+    def _seen_with(self, choice: Choice) -> list[Precedent]:
+        space = self._space
+        decisions = replay(choice.calendar, space.week, space.zone, choice.made_at, _SEEN_RIVALS)
+        return precedents_of(islice(decisions, _MOST_SEEN_A_PICK))
+
+    def _stated(self, terms: Sequence[Term], learned: Floats) -> Floats:
+        """Each advice is worth three standard deviations of the learned scores of an empty week."""
+        stated = np.zeros(len(terms))
+        if self._advice:
+            slots = self._space.week.free_slots(0, HOUR, np.zeros((0, 2), np.int64))
+            scores = clock.columns(slots) @ learned[: len(clock.TERMS)]
+            spread = max(scores.std() if len(scores) else 0, 0.4)
+            stated[TABLE_PART.stop : len(self._space.terms)] = [
+                3 * spread * a.sign for a in self._advice
+            ]
+        return stated
+
+
+def _describe(
+    space: Space, kinds: Kinds, situation: Situation, options: Sequence[Option]
+) -> Floats:
+    return kinds.appended(situation.request, space.columns(situation, options))
+
+
+def _picks(lessons: dict[Choice, _Lesson], kinds: Kinds, width: int) -> Picks:
+    blocks = [kinds.appended(choice.request, lesson.pairs) for choice, lesson in lessons.items()]
+    sizes = [len(block) for block in blocks]
+    ages = np.arange(len(blocks))[::-1]
+    made = np.array([choice.made_at.timestamp() for choice in lessons])
+    halvings = ages / _HALF_LIFE_PICKS + (made.max(initial=0) - made) / _HALF_LIFE.total_seconds()
+    pairs = np.vstack([np.zeros((0, width)), *blocks])
+    return Picks(pairs, (_PICK_COST * 0.5**halvings).repeat(sizes), ages.repeat(sizes))
+
+
+def _priors(usual: Prior, verdict: Verdict, kinds_from: int) -> tuple[Prior, Prior]:
+    """For someone with everyday tastes, and for someone who minds the shares of Table 1."""
+    mean, scales = usual.mean.copy(), usual.scales.copy()
+    mean[CORE_PART] = verdict.core
+    # The more the calendar has told, the less is left to find out.
+    scales[CORE_PART] *= 0.6 + 0.4 / (1 + verdict.strength / 50)
+    everyday = Prior(mean, scales)
+
+    mean, scales = usual.mean.copy(), usual.scales.copy()
+    mean[CORE_PART], mean[TABLE_PART] = 0, verdict.table * 1.3
+    scales[CORE_PART], scales[TABLE_PART] = scales[CORE_PART] / 10, TABLE_SCALE
+    scales[kinds_from:] = 0
+    return everyday, Prior(mean, scales, _TABLE_LOG_ODDS)

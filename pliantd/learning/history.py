@@ -14,9 +14,10 @@ from pliantd.learning.timeline import WEEK, Ints, Timeline, minute_of
 from pliantd.learning.working_week import WorkingWeek
 from pliantd.model import Event
 
-MOST_DECISIONS = 600
+_MOST_DECISIONS = 600
 _RIVALS = 24
-_HALF_LIFE = 26 * WEEK
+# A meeting counts half once it is both this old and this many have been made since.
+_HALF_LIFE, _HALF_LIFE_DECISIONS = 26 * WEEK, 100
 _IMPORT_SIZE = 6  # this many meetings made in one minute were copied in, not arranged
 
 
@@ -24,6 +25,7 @@ _IMPORT_SIZE = 6  # this many meetings made in one minute were copied in, not ar
 class Decision:
     slots: Ints  # the one taken, then its rivals
     scene: Scene
+    rest_of_week: Ints  # its other meetings, made earlier or later
     dated: bool  # whether `scene.now` is when the meeting was made, or only the start of its week
     weight: float
 
@@ -36,10 +38,11 @@ def replay(
     made, dated = creation_order(events, timeline.rows, zone)
     one_off = np.array([not event.recurring for event in events], bool)
     decided = np.flatnonzero(one_off & (timeline.voice > 0))
-    newest = decided[np.argsort(-made[decided], kind="stable")][:MOST_DECISIONS]
+    newest = decided[np.argsort(-made[decided], kind="stable")][:_MOST_DECISIONS]
     today = minute_of(now, zone)
     rng = np.random.default_rng(0)
-    for index in newest:
+    weeks = np.where(timeline.meeting, timeline.rows[:, 0] // WEEK, -1)
+    for later, index in enumerate(newest):
         start, end = timeline.rows[index]
         monday = start // WEEK * WEEK
         scene = Scene(
@@ -51,9 +54,10 @@ def replay(
         free = free[(free[:, 0] >= scene.now) & (free[:, 0] != start)]
         if len(free) and week.allows(start, end):
             sample = free[rng.permutation(len(free))[:rivals]]
-            fading = 0.5 ** (max(today - start, 0) / _HALF_LIFE)
+            fading = 0.5 ** min(max(today - start, 0) / _HALF_LIFE, later / _HALF_LIFE_DECISIONS)
+            rest = timeline.rows[(weeks == weeks[index]) & (made != made[index])]
             slots = np.vstack([timeline.rows[index], sample])
-            yield Decision(slots, scene, dated[index], fading * timeline.voice[index])
+            yield Decision(slots, scene, rest, dated[index], fading * timeline.voice[index])
 
 
 def creation_order(events: Sequence[Event], rows: Ints, zone: ZoneInfo) -> tuple[Floats, Flags]:

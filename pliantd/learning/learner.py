@@ -58,8 +58,8 @@ class Profile:
     pairs: Pairs  # those from choices
     seen: Floats  # for each feature, how many of the options shown so far had it
     doubts: Floats  # each row is a plausible error of `weights`; no rows if that is not known
-    usual: Floats | None = None  # `learned` as it would be with neither calendar nor picks
-    before_picks: Floats | None = None  # and with the calendar, but no picks
+    usual: Floats  # `learned` as it would be with neither calendar nor picks
+    before_picks: Floats  # and with the calendar, but no picks
     shifted_at: datetime | None = None  # of the first pick after the user's taste last changed
 
     @cached_property

@@ -6,7 +6,7 @@ import numpy as np
 
 from pliantd.learning import schemes
 from pliantd.learning.learner import Flags, Floats, Pool, Role, Scheme
-from pliantd.learning.ranking import Ranking
+from pliantd.learning.ranking import Ranking, given_up_by
 from pliantd.model import Span
 
 _PICK_NOISE = 0.2  # in margins: options this close are both picked now and then
@@ -35,7 +35,7 @@ def select(
     exclude: Sequence[Span],
     rng: np.random.Generator,
 ) -> dict[int, Role]:
-    """Up to `count` rows of the ranking that overlap no other, best first, and why each is shown."""
+    """Up to `count` rows of the ranking without overlaps, best first, and why each is shown."""
     shelf = _Shelf(ranking, count, avoid, exclude)
     greedy = shelf.fill(schemes.best, rng)
     shown = sorted(greedy if scheme is schemes.best else shelf.fill(scheme, rng))
@@ -59,7 +59,7 @@ class _Shelf:
         self.open, self.avoided = self._clear_of(exclude), ~self._clear_of(avoid)
         # Options that give up the same things share a number; exact ones have 0.
         kinds: dict[frozenset[str], int] = {frozenset(): 0}
-        given_up = (frozenset(r.criterion for r in option.relaxed) for option in ranking.options)
+        given_up = map(given_up_by, ranking.options)
         self.kinds = np.array([kinds.setdefault(kind, len(kinds)) for kind in given_up])
 
     def fill(self, scheme: Scheme, rng: np.random.Generator) -> list[int]:

@@ -27,12 +27,6 @@ class Solution:
         half_log_volume = np.log(np.linalg.cholesky(_gram(self.support)).diagonal()).sum()
         return float(-self.objective - half_log_volume)
 
-    @property
-    def settled(self) -> Floats:
-        """For each weight, the share of its prior variance that the pairs removed."""
-        shares: Floats = _ridge(self.support, self.support).diagonal()
-        return shares
-
     def errors(self, count: int, rng: np.random.Generator) -> Floats:
         """Rows drawn from N(0, H⁻¹), where H is the objective's Hessian."""
         pairs, width = self.support.shape

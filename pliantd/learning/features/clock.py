@@ -21,15 +21,15 @@ _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Su
 # Most people would rather not meet at the edges of the day.
 _USUAL_HOURS = {
     6: -0.3,
-    7: -0.4,
+    7: -0.35,
     8: -0.25,
     10: 0.1,
     14: 0.05,
     17: -0.1,
-    18: -0.2,
-    19: -0.25,
-    20: -0.25,
-    21: -0.3,
+    18: -0.15,
+    19: -0.15,
+    20: -0.15,
+    21: -0.2,
 }
 _USUAL_HALF_DAYS = {"Monday morning": -0.05, "Friday afternoon": -0.1}
 _HALF_DAYS = [f"{day} {half}" for day in _DAYS for half in ("morning", "afternoon")]
@@ -46,21 +46,17 @@ TERMS = (
     *(Term(f"on {half}", HALF_DAY, 0.15, _USUAL_HALF_DAYS.get(half, 0)) for half in _HALF_DAYS),
     Term("on the hour", ROUND_START, 0.15, 0.07),
     Term("on the hour or half hour", ROUND_START, 0.15, 0.15),
-    Term("over 12:00-13:00", LUNCH, 0.4, -0.45),
-    Term("over 13:00-14:00", LUNCH, 0.25, -0.05),
+    Term("over 12:00-13:00", LUNCH, 0.55, -0.45),
+    Term("over 13:00-14:00", LUNCH, 0.35, -0.1),
     Term("longer", LENGTH, 0.6, 0.5),
 )
-
-
-def wide_bumps(slots: Ints) -> Floats:
-    return bumps(slots[:, 0] % DAY / HOUR, WIDE_HOURS, 1.7)
 
 
 def columns(slots: Ints) -> Floats:
     start, length = slots[:, 0] % DAY, np.maximum(slots[:, 1] - slots[:, 0], 1)
     weekday = slots[:, 0] // DAY % 7
     longer = np.log2(length / HOUR).clip(-3, 3)
-    wide = wide_bumps(slots)
+    wide = bumps(start / HOUR, WIDE_HOURS, 1.7)
 
     def over(hour: int) -> Floats:
         shared = np.minimum(start + length, (hour + 1) * HOUR) - np.maximum(start, hour * HOUR)

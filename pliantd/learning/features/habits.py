@@ -14,16 +14,16 @@ USUAL_TIME, USUAL_SLOT, USUAL_DAY, SIMILAR = (
 )
 
 TERMS = (
-    Term("a usual start time", USUAL_TIME, 0.1, 0.1),
-    Term("near a usual start time", USUAL_TIME, 0.1, 0.1),
-    Term("a start time of the last weeks", USUAL_TIME, 0.1, 0.05),
+    Term("a usual start time", USUAL_TIME, 0.08, 0.06),
+    Term("near a usual start time", USUAL_TIME, 0.1, 0.05),
+    Term("a start time of the last weeks", USUAL_TIME, 0.06, 0.02),
     Term("a usual time for this length", USUAL_TIME, 0.1, 0.1),
-    Term("a usual slot of the week", USUAL_SLOT, 0.1, 0.05),
-    Term("near a usual slot of the week", USUAL_SLOT, 0.1, 0.05),
-    Term("a usual slot of the week for this length", USUAL_SLOT, 0.1, 0.05),
-    Term("a usual weekday", USUAL_DAY, 0.1, 0.1),
+    Term("a usual slot of the week", USUAL_SLOT, 0.07, 0.05),
+    Term("near a usual slot of the week", USUAL_SLOT, 0.07, 0.05),
+    Term("a usual slot of the week for this length", USUAL_SLOT, 0.07, 0.05),
+    Term("a usual weekday", USUAL_DAY, 0.08, 0.05),
     Term("the time of similar meetings", SIMILAR, 0.1, 0.1),
-    Term("near the time of similar meetings", SIMILAR, 0.1, 0.2),
+    Term("near the time of similar meetings", SIMILAR, 0.2, 0.2),
     Term("the weekly slot of similar meetings", SIMILAR, 0.1, 0.1),
     Term("the weekday of similar meetings", SIMILAR, 0.1, 0.1),
 )
@@ -41,6 +41,7 @@ def columns(slots: Ints, scene: Scene) -> Floats:
     recent = scene.events.voice * np.exp(-distance / _WEEKS)
     length = np.median(slots[:, 1] - slots[:, 0])
     as_long = np.exp(-(np.log2(np.maximum(ends - starts, 1) / max(length, 1)) ** 2) * 4)
+    likeness = _likeness(scene)
     cells = starts % WEEK // _BIN
     day, time = np.divmod(slots[:, 0] % WEEK // _BIN, _BINS)
 
@@ -48,7 +49,7 @@ def columns(slots: Ints, scene: Scene) -> Floats:
         return np.bincount(cells, weights, 7 * _BINS).reshape(7, _BINS).astype(float)
 
     usual, latest = tally(lasting), tally(recent)
-    of_length, of_kind = tally(lasting * as_long), tally(lasting * _likeness(scene))
+    of_length, of_kind = tally(lasting * as_long), tally(lasting * likeness**2)
 
     def at_time(counts: Floats) -> Floats:
         return _lift(counts.sum(0)[time], counts.sum() / 18)
@@ -74,7 +75,7 @@ def columns(slots: Ints, scene: Scene) -> Floats:
             at_slot(of_length),
             on_day(usual),
             at_time(of_kind),
-            near_time(of_kind),
+            near_time(tally(lasting * likeness)),
             at_slot(of_kind),
             on_day(of_kind),
         ]
@@ -88,10 +89,10 @@ def _lift(found: Floats, expected: Floats | float) -> Floats:
 
 
 def _likeness(scene: Scene) -> Floats:
-    """For each event, how much of the meeting's title and people it shares. Rare words count more."""
+    """For each event, how much of the meeting's title and people it shares, rare words most."""
     words = np.array([code for code in scene.words if code], np.uint32)
     shared = (scene.events.words[:, :, None] == words).any(axis=1)
     uses = shared.sum(axis=0)
     rarity = np.log((len(shared) + 1) / (uses + 1)) * (uses > 0)
-    likeness: Floats = (shared @ rarity / max(rarity.sum(), 1)) ** 2
+    likeness: Floats = shared @ rarity / max(rarity.sum(), 1)
     return likeness

@@ -15,23 +15,23 @@ NEIGHBOURS, LOAD, FOCUS, DAY_SHAPE, LEAD = (
 )
 
 TERMS = (
-    Term("back to back", NEIGHBOURS, 0.45),
+    Term("back to back", NEIGHBOURS, 0.55),
     Term("right after a meeting", NEIGHBOURS, 0.15),
     Term("right before a meeting", NEIGHBOURS, 0.15),
     Term("a short break from a meeting", NEIGHBOURS, 0.15),
     Term("close to other meetings", NEIGHBOURS, 0.2),
     Term("in a long run of meetings", NEIGHBOURS, 0.15, -0.05),
-    Term("on a day with more hours of meetings", LOAD, 0.35),
-    Term("on a day that gets very full", LOAD, 0.25, -0.1),
+    Term("on a day with more hours of meetings", LOAD, 0.4),
+    Term("on a day that gets very full", LOAD, 0.3, -0.1),
     Term("on an empty day", LOAD, 0.2),
     Term("in an empty half-day", FOCUS, 0.15),
-    Term("uses up focus time", FOCUS, 0.25, -0.1),
+    Term("uses up focus time", FOCUS, 0.3, -0.1),
     Term("shortens the day's longest free block", FOCUS, 0.2, -0.05),
     Term("before the day's first meeting", DAY_SHAPE, 0.1),
     Term("after the day's last meeting", DAY_SHAPE, 0.1),
     Term("makes the day longer", DAY_SHAPE, 0.1),
     Term("further ahead", LEAD, 0.4, -0.15),
-    Term("within a few days", LEAD, 0.3, 0.05),
+    Term("within a few days", LEAD, 0.4, 0.1),
     Term("at short notice", LEAD, 0.2),
 )
 

@@ -1,0 +1,105 @@
+"""What the meetings in the user's calendar say about their taste, before any pick."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pliantd.learning import svm
+from pliantd.learning.features import placement
+from pliantd.learning.features.space import CORE, TABLE, core_columns
+from pliantd.learning.history import Decision
+from pliantd.learning.learner import Floats
+from pliantd.learning.paper.features import feature_changes
+from pliantd.learning.timeline import Ints
+
+_MEANS = np.array([term.mean for term in CORE])
+_SCALES = np.array([term.scale for term in CORE])
+_IS_LEAD = np.array([term.concept == placement.LEAD for term in CORE])
+
+_COST = 4.0  # of all the pairs of one meeting together
+_ROUNDS = 3
+_SHARPNESS = 3.0  # log odds for each margin of lead
+TABLE_SCALE = 0.18
+_TABLE_RIVALS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Precedent:
+    """A meeting less each of its rivals, in the default features and in the paper's."""
+
+    time: tuple[int, int]
+    weight: float
+    core: NDArray[np.float32]
+    table: NDArray[np.int8]
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """The weights that the precedents suggest, in each set of features."""
+
+    core: Floats
+    table: Floats
+    strength: float  # how many fresh precedents they are worth
+
+
+def precedents_of(decisions: Iterable[Decision]) -> list[Precedent]:
+    found, slots, others = [], [], []
+    for decision in decisions:
+        rows = core_columns(decision.slots, decision.scene)
+        pairs = (rows[0] - rows[1:]) * (decision.dated | ~_IS_LEAD)
+        found.append((tuple(decision.slots[0].tolist()), decision.weight, pairs.astype(np.float32)))
+        slots.append(_still_free(decision)[: 1 + _TABLE_RIVALS])
+        others.append(decision.rest_of_week)
+    if not found:
+        return []
+    # The paper's features are shares of the whole week, so they see it as it ended up.
+    cases, sizes = np.arange(len(found)), [len(each) for each in slots]
+    other_cases = cases.repeat([len(each) for each in others])
+    changes = feature_changes(np.vstack(slots), np.vstack(others), cases.repeat(sizes), other_cases)
+    tables = np.split(changes, np.cumsum(sizes)[:-1])
+    return [Precedent(*each, rows[0] - rows[1:]) for each, rows in zip(found, tables, strict=True)]
+
+
+def _still_free(decision: Decision) -> Ints:
+    """The slot taken, and the rivals that no later meeting took."""
+    slots, rest = decision.slots, decision.rest_of_week
+    clear = ((slots[:, 1:] <= rest[:, 0]) | (slots[:, :1] >= rest[:, 1])).all(axis=1)
+    clear[0] = True
+    return slots[clear]
+
+
+def weigh(precedents: Sequence[Precedent]) -> Verdict:
+    if not precedents:
+        return Verdict(_MEANS, np.zeros(len(TABLE)), 0.0)
+    weights = np.array([precedent.weight for precedent in precedents])
+    core = _fit_core([precedent.core for precedent in precedents], weights)
+    sizes = np.array([len(precedent.table) for precedent in precedents])
+    pairs = np.vstack([precedent.table for precedent in precedents]) * TABLE_SCALE
+    table = svm.solve(pairs, np.ones(len(pairs)), np.repeat(_COST * weights / sizes.clip(1), sizes))
+    return Verdict(core, table.weights * TABLE_SCALE, weights.sum())
+
+
+def _fit_core(blocks: Sequence[NDArray[np.float32]], weights: Floats) -> Floats:
+    sizes = np.array([len(block) for block in blocks])
+    pairs = np.vstack(blocks, dtype=float)
+    needed = 1 - pairs @ _MEANS
+    pairs *= _SCALES
+    costs = np.repeat(_COST * weights / sizes, sizes)
+    solution = svm.solve(pairs, needed, costs)
+
+    def by_meeting(values: Floats) -> Floats:
+        return np.repeat(np.add.reduceat(values, sizes.cumsum() - sizes) / sizes, sizes)
+
+    for _ in range(_ROUNDS):
+        margins = (1 - needed + pairs @ solution.weights).clip(-5, 5)
+        # Many meetings were placed by someone else. Trust each by how much likelier the user is
+        # to have taken its slot than chance is.
+        choices = np.repeat(sizes + 1, sizes)
+        odds = choices / (1 + (choices - 1) * by_meeting(np.exp(-_SHARPNESS * margins)))
+        # Only the top of a ranking is ever shown, so the close rivals matter most.
+        closeness = np.exp(np.maximum(1 - margins, 0))
+        trust = odds / (odds + 1) * closeness / by_meeting(closeness)
+        solution = svm.solve(pairs, needed, costs * trust, solution.weights)
+    return _MEANS + _SCALES * solution.weights
