@@ -71,7 +71,8 @@ class _Reader:
         for item in items:
             lexemes = lexemes_of(item)
             if item.data == "modifier":
-                joint |= set() if lexemes[0].type in ("ANY", "ZONE") else {"COMMA"}
+                if lexemes[0].type not in ("ANY", "ZONE"):  # "asap" or a series is a pause
+                    joint = joint - {"AND", "BUT"} | {"COMMA"}
             elif item.data == "joint":
                 joint |= {"OR", "BUT"} if lexemes[0].type == "OTHERWISE" else {lexemes[0].type}
                 if joint == {"ONLY"} and terms:

@@ -14,7 +14,7 @@ from pliantd.scheduling.wishes.terms import (
 from pliantd.scheduling.wishes.words import fault
 
 _TWO_READINGS = 'may or may not belong to the "{}" before it; put what you want first'
-_TWO_ENDS = 'may or may not belong to the "{}" before it; write "or" for "and", or give a range'
+_EITHER_OR_BOTH = 'may or may not belong to the "{}" before it; if it does, write "or" for "and"'
 
 
 def _continues_after_or(terms: list[Term], start: int, index: int) -> bool:
@@ -32,13 +32,19 @@ def _continues_list(terms: list[Term], start: int, index: int) -> bool:
     if term.kind is Kind.TIME:
         are_bounds = before.style is term.style is Style.BOUND
         if are_bounds and "AND" in term.joint and not overlap(before, term):
-            raise fault(term.typed, _TWO_ENDS.format(operator.typed))
+            raise fault(term.typed, _EITHER_OR_BOTH.format(operator.typed))
         narrows = term.is_attached and overlap(before, term) and term.style is Style.BOUND
         return is_alternative(terms, index) or (narrows and terms[start + 1].is_dayish)
+    if (
+        before.kind is not term.kind
+        and "AND" in term.joint
+        and (term.names_days or term.style is Style.FIGURES)
+    ):
+        raise fault(term.typed, _EITHER_OR_BOTH.format(operator.typed))  # "not fri and jan 12"
     if term.is_period or before.is_period:
         both_listed = before.is_period and term.is_period and is_alternative(terms, index)
         return both_listed or (term.style is Style.FIGURES and "AND" in term.joint)
-    if list_is_closed(terms, index):
+    if before.kind is term.kind and list_is_closed(terms, index):
         return True
     after = at(terms, index + 1)
     has_own_time = term.joint and after.kind is Kind.TIME and after.is_attached
