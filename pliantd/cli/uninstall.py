@@ -41,7 +41,7 @@ def command(
     if offline and delete_calendars:
         raise click.UsageError("--delete-calendars needs the server; leave out --offline")
     dialogue = Dialogue({"delete": delete_calendars}, printable, interactive=not yes)
-    installed, configured = unit.is_installed_for(home), home.config_path.exists()
+    installed, configured = unit.is_installed_for(home), home.config_path.is_file()
     plan = {
         "stop and remove the service": installed,
         "remove the candidates and notices that you have not touched": configured and not offline,
@@ -78,13 +78,13 @@ def _clean_calendars(home: Home) -> list["Calendar"]:
 
     try:
         with open_service(home) as service:
-            survey = service.sync(read_only=True)
+            service.sync(read_only=True)  # which does not create a calendar that is gone
             try:
                 layout = service.mirror.layout
             except ConfigError as error:
                 say(f"Left the calendars as they are ({str(error).partition(';')[0]}).")
                 return []
-            say(f"Removed candidates and notices: {withdraw_all(service, survey)}.")
+            say(f"Removed candidates and notices: {withdraw_all(service)}.")
             return [layout.inbox, layout.suggestions]
     except DavError as error:
         error.args = (f"{error}; then run this again, or add --offline to leave the server be",)

@@ -1,6 +1,6 @@
 """The questions about an account, asked until its server lists the calendars."""
 
-from contextlib import closing, suppress
+from contextlib import closing
 from itertools import count
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -12,13 +12,14 @@ from pliantd.dav.calendars import Calendar, list_calendars
 from pliantd.dav.discovery import discover
 from pliantd.dav.errors import AuthError, DavError, PasswordError
 from pliantd.dav.http import PATIENT
+from pliantd.dav.passwords import read_password
 from pliantd.dav.session import Session
 from pliantd.setup import passwords
 from pliantd.setup.dialogue import AnswerError, Dialogue
 from pliantd.setup.draft import Draft
 from pliantd.setup.servers import PROVIDERS, Server, locate
 
-_SOURCES = ("password_file", "password_command")
+_SOURCES = {"password_file", "password_command"}
 
 
 def calendars_of(name: str, account: Account) -> list[Calendar]:
@@ -105,31 +106,28 @@ def _ask_server(dialogue: Dialogue, before: Server | None) -> Server:
 def _log_in(
     dialogue: Dialogue, draft: Draft, name: str, server: Server, username: str
 ) -> list[Calendar]:
-    flags, state_dir = dialogue.flags, draft.state_dir
-    known = draft.settings.accounts.get(name)
+    flags, known = dialogue.flags, draft.settings.accounts.get(name)
     # A stored password is never sent to another server, or under another name.
-    known = known if known and _is_same_login(known, server.url, username) else None
+    stored = known and _is_same_login(known, server.url, username) and "password" not in flags
     values = {key: draft.get("accounts", name, key) for key in Account.model_fields}
     values |= {"url": server.url, "username": username}
-    if not known or flags.keys() & {"password", *_SOURCES}:
-        values |= {key: flags.get(key) for key in _SOURCES}
     values["ca_file"] = flags.get("ca_file", values["ca_file"])
-    stated = {key: value for key, value in values.items() if value}
-    account = parse_settings(tomlkit.dumps({"accounts": {name: stated}})).accounts[name]
+    if not stored or flags.keys() & _SOURCES:
+        values |= {key: flags.get(key) for key in _SOURCES}
+    table = {key: value for key, value in values.items() if value is not None}
+    account = parse_settings(tomlkit.dumps({"accounts": {name: table}})).accounts[name]
 
-    calendars = None
-    kept_by_init = account.password_file in (None, passwords.own_file(state_dir, account))
+    kept_by_init = account.password_file in (None, passwords.own_file(draft.state_dir, account))
     if account.password_command or not kept_by_init:
         calendars = _with_own_source(name, account)
-    elif known and "password" not in flags:
-        with suppress(AuthError, PasswordError):
-            calendars = calendars_of(name, account)
-    if calendars is None:
-        password, calendars = _ask_password(dialogue, name, account, server)
-        file = passwords.store(account, password, state_dir, keyring=flags.get("keyring"))
-        values["password_file"] = file and _shortened(file)
-        place = f"{_shortened(file)}, which only you can read" if file else "your keyring"
-        dialogue.say(f"Logged in. The password is kept in {place}.")
+    else:
+        working = _with_stored_password(name, account) if stored else None
+        password, calendars = working or _ask_password(dialogue, name, account, server)
+        if not working or "keyring" in flags:
+            file = passwords.store(account, password, draft.state_dir, keyring=flags.get("keyring"))
+            values["password_file"] = shown = file and _shortened(file)
+            place = f"{shown}, which only you can read" if file else "your keyring"
+            dialogue.say(f"Logged in. The password is kept in {place}.")
     _write(draft, name, values)
     return calendars
 
@@ -139,6 +137,13 @@ def _with_own_source(name: str, account: Account) -> list[Calendar]:
         return calendars_of(name, account)
     except AuthError as error:
         raise PasswordError(str(error)) from None
+
+
+def _with_stored_password(name: str, account: Account) -> tuple[str, list[Calendar]] | None:
+    try:
+        return read_password(account), calendars_of(name, account)
+    except (AuthError, PasswordError):
+        return None
 
 
 def _ask_password(

@@ -90,7 +90,7 @@ def _config(home: Home) -> Finding:
 def _account_checks(
     name: str, account: Account, listings: dict[str, list[Calendar]]
 ) -> list[Check]:
-    """Adds the account's calendars to `listings`. A password is offered only until refused."""
+    """Adds the account's calendars to `listings`."""
     password = _check("password", lambda: _password(name, account))
     if password.verdict == "failed":
         return [password, *_skipped("server", "clock")]

@@ -1,6 +1,7 @@
 """The config while `init` works on it."""
 
 import stat
+import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from pliantd.assistant import Assistant
 from pliantd.config import Settings, parse_settings
 from pliantd.daemon.home import Home
 from pliantd.errors import ConfigError
-from pliantd.setup.files import write_whole
+from pliantd.setup.files import file_errors, write_whole
 from pliantd.setup.template import commented_config
 
 
@@ -30,12 +31,14 @@ class Draft:
 
     def __init__(self, home: Home) -> None:
         self.path = home.config_path.absolute()
-        self._new = not self.path.exists()
+        with file_errors("read", self.path):
+            self._new = not self.path.exists()
         self._text = self._saved = ""
         if not self._new:
             checked_settings(home)  # a broken config is for the user to mend, not to be replaced
-            self._text = self._saved = self.path.read_bytes().decode("utf-8-sig")
-        self._document = tomlkit.parse(self._text)
+            text = self.path.read_bytes().decode("utf-8-sig")
+            # tomlkit can put a new key on a last line that has no end.
+            self._text = self._saved = text.removesuffix("\n") + "\n"
 
     @property
     def settings(self) -> Settings:
@@ -49,7 +52,7 @@ class Draft:
 
     def get(self, *keys: str) -> Any:
         """The value as it is written, or None."""
-        value: Any = self._document.unwrap()
+        value: Any = tomllib.loads(self._text)
         for key in keys:
             value = value.get(_spelling(value, key))
             if value is None:
@@ -63,30 +66,46 @@ class Draft:
         """
         if value == self.get(*keys):
             return
-        document = tomlkit.parse(self._text)
-        table: Any = document
-        for key in keys[:-1]:
-            table = table.setdefault(_spelling(table, key), {})
-        if value is None:
-            del table[_spelling(table, keys[-1])]
-        else:
-            table[_spelling(table, keys[-1])] = value
-        text = document.as_string()
+        text = _put(tomlkit.parse(self._text), keys, value).as_string()
+        if not _says(text, _put(tomllib.loads(self._text), keys, value)):
+            raise ConfigError(
+                f"cannot set {'.'.join(keys)} in {self.path} as it is laid out; "
+                "write its dotted keys as [tables]"
+            )
         try:
             Assistant(settings := parse_settings(text))  # it reads the wishes
         except ConfigError as error:
             raise ConfigError(str(error).removeprefix(f"{'.'.join(keys)}: ")) from None
         if self._new or settings != self.settings:
-            self._document, self._text = document, text
+            self._text = text
 
     def save(self) -> Home:
         """Returns the home that reads what was saved."""
-        text = commented_config(self._document.unwrap()) if self._new else self._text
+        text = commented_config(tomllib.loads(self._text)) if self._new else self._text
         if text != self._saved:
             mode = 0o600 if self._new else stat.S_IMODE(self.path.stat().st_mode)
             write_whole(self.path, text, mode)
             self._saved = text
         return Home(self.path)
+
+
+def _put(document: Any, keys: Sequence[str], value: object) -> Any:
+    table = document
+    for key in keys[:-1]:
+        table = table.setdefault(_spelling(table, key), {})
+    if value is None:
+        del table[_spelling(table, keys[-1])]
+    else:
+        table[_spelling(table, keys[-1])] = value
+    return document
+
+
+def _says(text: str, values: object) -> bool:
+    """Among dotted keys, tomlkit can put a new table where it swallows the lines that follow."""
+    try:
+        return tomllib.loads(text) == values
+    except tomllib.TOMLDecodeError:
+        return False
 
 
 def _spelling(table: Any, key: str) -> str:

@@ -24,9 +24,8 @@ def ask_zone(dialogue: Dialogue, draft: Draft) -> None:
     def read(text: str) -> None:
         draft.set(("timezone",), find_zone(text).key)
 
-    dialogue.ask(
-        "timezone", "Time zone", read, draft.get("timezone") or draft.settings.timezone.key
-    )
+    known = draft.settings.timezone.key  # "local" if the system's zone has no name
+    dialogue.ask("timezone", "Time zone", read, None if known == "local" else known)
 
 
 def ask_preferences(dialogue: Dialogue, draft: Draft, usual_hours: str | None) -> None:

@@ -33,8 +33,9 @@ _STATE_FILES = (
 )
 
 
-def withdraw_all(service: Service, survey: Survey) -> int:
+def withdraw_all(service: Service) -> int:
     """Delete the candidates and notices that are as pliantd wrote them. Returns how many."""
+    survey = service.sync(verify=True)
     by_request: dict[str, list[Resource]] = defaultdict(list)
     for resource in survey.suggestions:
         if token := token_in(resource.entry):

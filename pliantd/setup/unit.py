@@ -82,6 +82,8 @@ def is_enabled() -> bool:
 
 def install(home: Home) -> None:
     """Returns once the daemon has said that it is ready."""
+    with file_errors("replace", unit_path()):
+        unit_path().unlink(missing_ok=True)  # it may be a link to the packaged unit
     write_whole(unit_path(), render(home.config_path), 0o644)
     # By its path: the manager may have another XDG_CONFIG_HOME than this shell.
     _systemctl("enable", str(unit_path()))
