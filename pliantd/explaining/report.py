@@ -75,8 +75,7 @@ def make_report(
         ranking, nothing = rank(free, situation, profile, tradeoffs), Past((), ())
         analysis = explainer.analyse(ranking, sample_rows(ranking, []), split, nothing)
         offered = Record(shown, situation, nothing, zone, week, 0) if shown else analysis.record
-        # A trait that was all that was on offer shows less of the user than of the assistant.
-        return Trial(analysis, (analysis.record.chance + offered.chance) / 2)
+        return Trial(analysis, offered.chance)
 
     trials = {
         Source.PICKS: [

@@ -16,6 +16,7 @@ _MOST = 4  # likes, and dislikes
 _WEAKEST = 0.03  # the spread of scores that a taste must cause, in margins
 # Standard deviations between a count and chance. Of so many traits, a few reach the first by luck.
 _LIKELY, _SURE = 1.2, 2.5
+_CHOSEN, _ADDED = 0.7, 0.15  # standard deviations, and a share of the effect
 _VOICE = {Source.PICKS: 1.0, Source.CALENDAR: 0.5}  # a calendar is partly the doing of others
 _SAME = 0.6  # the correlation at which two traits say one thing
 _VERDICTS = {
@@ -53,7 +54,7 @@ class Trial(NamedTuple):
     """The free slots from which a pick or some meetings were chosen."""
 
     analysis: Analysis
-    chance: Floats  # of each trait, for someone who does not care about it
+    offered: Floats  # for each trait, the share of the suggestions that had it
 
 
 class _Finding(NamedTuple):
@@ -93,17 +94,23 @@ def tastes(record: Record, trials: Mapping[Source, Sequence[Trial]]) -> list[Tas
 
 
 def _borne_out(record: Record, source: Source, trials: Sequence[Trial]) -> Iterator[_Finding]:
-    """The traits that move the score, thanks to that source, and the way that its count leans."""
+    """The traits that move the score the way that their count in that source leans."""
     if not trials:
         return
-    chance = np.mean([trial.chance for trial in trials], axis=0).tolist()
+    free = np.mean([trial.analysis.record.chance for trial in trials], axis=0).tolist()
+    offered = np.mean([trial.offered for trial in trials], axis=0).tolist()
     effects = np.mean([_effects(trial.analysis) for trial in trials], axis=0)
     for index, trait in enumerate(record.traits):
         by_source = effects[index][:, [trait.topic, *_ALSO_IN.get(trait.topic, [])]].sum(axis=1)
         effect = float(by_source.sum())
-        count = replace(record.count(index, source), chance=chance[index])
-        agrees = by_source[source] * effect > 0 and count.surprise * np.sign(effect) >= _LIKELY
-        if agrees and abs(effect) >= _WEAKEST and trait.topic != Topic.KIND_OF_MEETING:
+        if abs(effect) < _WEAKEST or trait.topic == Topic.KIND_OF_MEETING:
+            continue
+        # Picking what was on offer shows less of the user than of the assistant. So a default
+        # becomes their taste only if they added to it, or chose it over suggestions without it.
+        count = replace(record.count(index, source), chance=(free[index] + offered[index]) / 2)
+        chose = replace(count, chance=offered[index]).surprise * np.sign(effect) >= _CHOSEN
+        shown = chose or by_source[source] / effect >= _ADDED
+        if shown and count.surprise * np.sign(effect) >= _LIKELY:
             yield _Finding(index, effect * abs(count.surprise) * _VOICE[source], count)
 
 

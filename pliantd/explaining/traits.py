@@ -16,6 +16,7 @@ from pliantd.scheduling.wording import describe_clock, describe_day, describe_le
 
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 HALVES = ("morning", "afternoon")
+_GOOD_HOUR = "is at a good hour for this kind of meeting"
 _TOUCHING = 10  # minutes
 _LONG = 2 * HOUR
 
@@ -160,7 +161,7 @@ TRAITS = (
     *_TIMES,
     *map(_on, range(7)),
     *(_in_half(day, half) for day in range(7) for half in range(2)),
-    *(replace(trait, topic=Topic.KIND_OF_MEETING) for trait in _TIMES),
+    *(replace(trait, topic=Topic.KIND_OF_MEETING, clause=_GOOD_HOUR) for trait in _TIMES),
     Trait(
         Topic.NEIGHBOURS,
         "a slot right next to another meeting",

@@ -50,8 +50,9 @@ def test_every_trait_means_what_its_words_say():
             assert holds.tolist() == [has(words, Seen(slot, events, now)) for slot in slots], words
         topic = Topic.TIME_OF_DAY if trait.topic == Topic.KIND_OF_MEETING else trait.topic
         clauses = [trait.clause.format_map(particulars(facts, row)) for row in holds.nonzero()[0]]
-        for words in (trait.one, trait.many, *clauses):
-            assert topics_in(words) == [topic], words
+        assert topics_in(trait.one) == topics_in(trait.many) == [topic], trait.one
+        for clause in clauses:
+            assert topics_in(clause) == [trait.topic], clause
 
 
 @pytest.mark.parametrize(

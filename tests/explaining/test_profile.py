@@ -81,3 +81,9 @@ def test_the_terminal_map_reads_without_colour(taught, tmp_path):
     assert set(monday[4:16]).isdisjoint("▓█") and not set(monday[34:]).isdisjoint("▓█")
     kept = sum(choice.shown_rank == 1 for choice in taught.choices)
     assert f"first suggestion in {kept} of 15 choices" in output
+
+
+def test_a_default_that_the_user_never_had_to_choose_is_not_their_taste():
+    learner = assistant("[schedule]\ncandidates = 1")
+    report = report_of(teach(learner, lambda start: True, picks=20))
+    assert (report.likes, report.dislikes) == ([], [])
