@@ -12,7 +12,7 @@ SCRIPTED = ("xandikos", "cyrus", "davical", "sogo")
 
 
 @contextmanager
-def scripted(name):
+def scripted(name, parent=None):
     """One of the servers that the scripts here install. Yields its URL and its folder."""
     script = Path(__file__).with_name(name)
     # Not pytest's tmp_path: it must be short, and within reach of the server's own account.
