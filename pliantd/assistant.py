@@ -28,8 +28,7 @@ from pliantd.scheduling import Availability, Scheduler
 HISTORY_BEFORE = timedelta(weeks=52)
 HISTORY_AFTER = timedelta(weeks=4)
 CALENDAR_AROUND = timedelta(weeks=2)
-
-_MOST_HISTORY = 2000  # events
+MOST_HISTORY = 2000  # events; of more, the latest are used
 
 
 class _Known(TypedDict):
@@ -199,7 +198,7 @@ class Assistant:
     def _set_history(self, events: Iterable[Event], now: datetime, until: datetime) -> None:
         _check_aware(now)
         used = [e for e in events if e.start < until] if self.settings.learning.history else []
-        history = tuple(sorted(used, key=lambda event: event.instants)[-_MOST_HISTORY:])
+        history = tuple(sorted(used, key=lambda event: event.instants)[-MOST_HISTORY:])
         if history != self._history or (history and now != self._history_at):
             self._history, self._history_at, self._fitted = history, now if history else None, None
 

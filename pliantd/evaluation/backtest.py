@@ -1,14 +1,14 @@
 """Given only what was known then, was the slot that the person took among the first five?"""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import groupby
 from zoneinfo import ZoneInfo
 
-from pliantd.assistant import HISTORY_BEFORE, Assistant
+from pliantd.assistant import MOST_HISTORY, Assistant
 from pliantd.config import Settings
+from pliantd.errors import WishError
 from pliantd.learning.history import creation_order
 from pliantd.learning.timeline import rows_of, week_start
 from pliantd.model import Event, Option, Participant, Request
@@ -45,7 +45,7 @@ def weeks_of(events: Sequence[Event], zone: ZoneInfo) -> list[Week]:
     weeks, one_offs = [], 0
     for monday, rows in groupby(range(len(events)), mondays.__getitem__):
         order = sorted(rows, key=lambda row: (not events[row].recurring, made[row]))
-        history = events[bisect_left(mondays, monday - HISTORY_BEFORE) : min(order)]
+        history = events[max(min(order) - MOST_HISTORY, 0) : min(order)]
         placed = [event for event in history if event.end > monday]
         questions = []
         for row in order:
@@ -77,9 +77,12 @@ def backtest_assistant(learner: str, zone: ZoneInfo) -> Assistant:
 def ranking_for(question: Question, assistant: Assistant) -> tuple[Option, ...]:
     """Nothing if the meeting was off the grid, clashed, or had too few other places to go."""
     request = question.request
-    proposal = assistant.propose_for(
-        request, calendar=question.calendar, now=request.asked_at, count=0
-    )
+    try:
+        proposal = assistant.propose_for(
+            request, calendar=question.calendar, now=request.asked_at, count=0
+        )
+    except WishError:  # such as a meeting that was made after its working week had ended
+        return ()
     taken = any(option.instants == question.event.instants for option in proposal.ranking)
     return proposal.ranking if taken and len(proposal.ranking) >= _FEWEST_SLOTS else ()
 

@@ -91,7 +91,7 @@ class Person:
             "sooner": -np.log1p((starts - now) / CELLS / 2),
             "round": 1.0 * (start % 4 == 0),
         }
-        return self.strengths @ np.array([values[taste] for taste in TASTES])
+        return self.strengths @ np.array([values[taste] for taste in TASTES], np.float64)
 
     def pick(self, utilities: Floats, shown: Indices, rng: np.random.Generator) -> int:
         """An index into `utilities`: one of `shown`, unless they are all poor."""

@@ -71,9 +71,9 @@ class Life:
         rng = np.random.default_rng(len(self._events))
         for number in range(2 * REQUESTS):
             week, turn = divmod(number, _REQUESTS_A_WEEK)
-            day = 7 * (HISTORY_WEEKS + week) + 2 * turn + rng.integers(2)
+            day = 7 * (HISTORY_WEEKS + week) + 2 * turn + int(rng.integers(2))
             now = _moment(day * CELLS + OPENING)
-            kind = rng.integers(len(KINDS))
+            kind = int(rng.integers(len(KINDS)))
             calendar = [
                 event
                 for made, event in self._events
@@ -94,7 +94,7 @@ class Life:
     def _add_meeting(self, week: int, made: int) -> None:
         """Half of them are arranged by others, at any free time, and nothing says which."""
         rng = self._rng
-        kind = rng.integers(len(KINDS))
+        kind = int(rng.integers(len(KINDS)))
         length = KINDS[kind][1]
         free = self._free(week, length)
         free = free[free > made]

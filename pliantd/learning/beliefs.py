@@ -18,6 +18,7 @@ _SHIFT_CHANCE = 0.01  # at each pick
 _STALE_CHANCE = 0.02  # that the calendar's taste was already out of date at the first pick
 _STRETCH = 0.4  # a prior's mean is often right in direction and wrong in size
 _NEGLIGIBLE = 0.02
+_HEDGE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,9 @@ def believe(
     shares[shares < _NEGLIGIBLE] = 0
     shares /= shares.sum()
     weights = shares @ [account.weights for account in accounts]
-    draws = np.diff(np.round(shares.cumsum() * doubts).astype(int), prepend=0)
+    # Unlikely accounts get more than their share, so that a candidate puts them to the test.
+    hedged = (shares**_HEDGE).cumsum()
+    draws = np.diff(np.round(hedged / hedged[-1] * doubts).astype(int), prepend=0)
     errors = [
         account.weights - weights + account.prior.restored(account.solution.errors(count, rng))
         for account, count in zip(accounts, draws, strict=True)

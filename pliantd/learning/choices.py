@@ -39,7 +39,7 @@ def make_choice(
 def teaches_taste(picked: Option, rejected: Option) -> bool:
     """Not if the pick had another advantage: it met the wish better, or gave up something else."""
     return (
-        picked.preferred <= rejected.preferred + 0.05
+        picked.preferred <= rejected.preferred
         and clashes_of(picked) >= clashes_of(rejected)
         and given_up_by(picked) >= given_up_by(rejected)
     )

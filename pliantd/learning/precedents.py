@@ -14,8 +14,8 @@ from pliantd.learning.learner import Floats
 from pliantd.learning.paper.features import feature_changes
 from pliantd.learning.timeline import Ints
 
-_MEANS = np.array([term.mean for term in CORE])
-_SCALES = np.array([term.scale for term in CORE])
+_MEANS: Floats = np.array([term.mean for term in CORE])
+_SCALES: Floats = np.array([term.scale for term in CORE])
 _IS_LEAD = np.array([term.concept == placement.LEAD for term in CORE])
 
 _COST = 4.0  # of all the pairs of one meeting together
@@ -65,9 +65,8 @@ def precedents_of(decisions: Iterable[Decision]) -> list[Precedent]:
 def _still_free(decision: Decision) -> Ints:
     """The slot taken, and the rivals that no later meeting took."""
     slots, rest = decision.slots, decision.rest_of_week
-    clear = ((slots[:, 1:] <= rest[:, 0]) | (slots[:, :1] >= rest[:, 1])).all(axis=1)
-    clear[0] = True
-    return slots[clear]
+    clear = ((slots[1:, 1:] <= rest[:, 0]) | (slots[1:, :1] >= rest[:, 1])).all(axis=1)
+    return np.vstack([slots[0], slots[1:][clear]])
 
 
 def weigh(precedents: Sequence[Precedent]) -> Verdict:
@@ -76,7 +75,7 @@ def weigh(precedents: Sequence[Precedent]) -> Verdict:
     weights = np.array([precedent.weight for precedent in precedents])
     core = _fit_core([precedent.core for precedent in precedents], weights)
     sizes = np.array([len(precedent.table) for precedent in precedents])
-    pairs = np.vstack([precedent.table for precedent in precedents]) * TABLE_SCALE
+    pairs = np.vstack([precedent.table for precedent in precedents], dtype=float) * TABLE_SCALE
     table = svm.solve(pairs, np.ones(len(pairs)), np.repeat(_COST * weights / sizes.clip(1), sizes))
     return Verdict(core, table.weights * TABLE_SCALE, weights.sum())
 

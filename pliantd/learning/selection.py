@@ -85,7 +85,8 @@ class _Shelf:
 
     def _clear_of(self, spans: Sequence[Span]) -> Flags:
         starts, ends = np.array([span.instants for span in spans]).reshape(-1, 2).T
-        return np.all((self.ends[:, None] <= starts) | (self.starts[:, None] >= ends), axis=1)
+        apart = (self.ends[:, None] <= starts) | (self.starts[:, None] >= ends)
+        return np.asarray(apart.all(axis=1))
 
     def _leaving_room(self, allowed: Flags, wanted: int) -> Flags:
         """Those that belong to a largest set without overlaps: 9:30 would spoil 9:00 and 10:00."""
@@ -93,7 +94,7 @@ class _Shelf:
         latest = _packed_ends(-self.ends[allowed], -self.starts[allowed], wanted)
         before = np.searchsorted(earliest, self.starts, "right")
         after = np.searchsorted(latest, -self.ends, "right")
-        return allowed & (before + 1 + after >= len(earliest))
+        return allowed & np.greater_equal(before + 1 + after, len(earliest))
 
 
 def _packed_ends(starts: Floats, ends: Floats, most: int) -> list[float]:

@@ -67,4 +67,4 @@ def _gram(rows: Floats) -> Floats:
 def _ridge(rows: Floats, targets: Floats) -> Floats:
     if len(rows) < rows.shape[1]:
         return rows.T @ np.linalg.solve(_gram(rows), targets)
-    return np.linalg.solve(_gram(rows), rows.T @ targets)
+    return np.asarray(np.linalg.solve(_gram(rows), rows.T @ targets))

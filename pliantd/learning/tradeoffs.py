@@ -67,8 +67,8 @@ def _centroid(importance: Sequence[Criterion]) -> Floats:
 
 
 def _by_criterion(together: Floats) -> Floats:
-    sums = [np.bincount(side, together, len(CRITERIA)) for side in (_FIRST, _SECOND)]
-    return np.sum(sums, axis=0, dtype=float)
+    one_hot = np.eye(len(CRITERIA))
+    return together @ (one_hot[_FIRST] + one_hot[_SECOND])
 
 
 def _monotone(weights: Floats) -> Floats:

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from pliantd.config import Settings
+from pliantd.learning.learner import Flags
 from pliantd.learning.timeline import DAY, HOUR, WEEK, Ints, merged, week_start
 from pliantd.scheduling import parse_times
 
@@ -28,16 +29,18 @@ class WorkingWeek:
         cells = np.arange(0, DAY, _CELL)
         starts = np.concatenate([noon.timestamp() + (cells - 12 * HOUR) * 60 for noon in noons])
 
-        def inside(wishes: tuple[str, ...]) -> Ints:
-            masks = [parse_times(wish).mask(starts, starts + _CELL * 60, zone) for wish in wishes]
-            return sum(masks, np.zeros(len(starts), np.int64))
+        def inside(wishes: tuple[str, ...]) -> Flags:
+            found = np.zeros(len(starts), bool)
+            for wish in wishes:
+                found |= parse_times(wish).mask(starts, starts + _CELL * 60, zone)
+            return found
 
-        working = (inside(schedule.hours) > 0) & (inside(schedule.never) == 0)
+        working = inside(schedule.hours) & ~inside(schedule.never)
         days = [
             (cells[day][0], cells[day][-1] + _CELL) if day.any() else _OFFICE_DAY
             for day in working.reshape(7, -1)
         ]
-        closed = np.flatnonzero(~working)[:, None] * _CELL + [0, _CELL]
+        closed = np.flatnonzero(~working)[:, None] * _CELL + np.array([0, _CELL], np.int64)
         return cls(merged(closed), np.array(days), schedule.step // timedelta(minutes=1))
 
     def allows(self, start: int, end: int) -> bool:

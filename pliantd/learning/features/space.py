@@ -102,7 +102,7 @@ class Space:
         if advice.table is not None:
             return table @ advice.table
         weights = TASTES[advice.taste or ""]
-        return core @ np.array([weights.get(term.name, 0) for term in CORE], float)
+        return core @ np.array([weights.get(term.name, 0) for term in CORE], np.float64)
 
 
 @dataclass(frozen=True, slots=True)

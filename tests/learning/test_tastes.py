@@ -1,0 +1,166 @@
+from dataclasses import replace
+
+import pytest
+
+from pliantd import ConfigError, Event
+from pliantd.learning.advice import TASTES
+from pliantd.learning.history import creation_order
+from pliantd.learning.timeline import rows_of
+from tests.learning.helpers import (
+    ZONE,
+    ask,
+    assistant_with,
+    at,
+    habit,
+    hour_of,
+    keep,
+    meeting,
+    teach,
+)
+
+BUSY = [meeting(day, 11 + day) for day in range(4)]
+
+
+def first_hour(assistant, week=0, **more):
+    return hour_of(ask(assistant, week, **more).candidates[0])
+
+
+def touches(option):
+    return any(option.start == each.end or option.end == each.start for each in BUSY)
+
+
+def test_with_no_evidence_it_keeps_off_lunch_and_the_edges_of_the_day():
+    proposal = ask(assistant_with('schedule.hours = "mon-fri 06:00-22:00"'))
+    assert all(
+        9 <= hour_of(each) <= 11 or 13 <= hour_of(each) <= 17 for each in proposal.ranking[:10]
+    )
+
+
+@pytest.mark.parametrize("hour", [9, 12, 16])
+def test_a_few_picks_teach_a_time(hour):
+    assistant = assistant_with()
+    teach(assistant, hour, range(4))
+    assert first_hour(assistant, 4) == hour
+
+
+def test_kinds_of_meeting_get_their_own_times():
+    assistant = assistant_with()
+    for week in range(0, 10, 2):
+        teach(assistant, 9, [week], title=f"1:1 with person{week}")
+        teach(assistant, 16, [week + 1], title=f"Review of topic{week}")
+    assert first_hour(assistant, 10, title="1:1 with Zoe") <= 10
+    assert first_hour(assistant, 10, title="Review of the budget") >= 15
+
+
+def test_a_change_of_taste_is_followed_within_three_picks():
+    assistant = assistant_with()
+    assistant.learn_history(habit(9), now=at(-3))
+    teach(assistant, 9, range(15))
+    teach(assistant, 16, [15])
+    teach(assistant, 9, range(16, 20))
+    assert assistant.profile(at(0)).shifted_at is None
+    teach(assistant, 15, range(20, 23))
+    assert first_hour(assistant, 23) == 15
+    assert assistant.profile(at(0)).shifted_at == assistant.choices[20].made_at
+
+
+def test_one_odd_pick_does_not_undo_a_taste():
+    assistant = assistant_with()
+    teach(assistant, 9, range(12))
+    teach(assistant, 16, [12])
+    assert first_hour(assistant, 13) == 9
+
+
+@pytest.mark.parametrize("way", ["learn_history", "calendar", "both"])
+@pytest.mark.parametrize("created", [None, at(-1), at(-400)])
+def test_history_counts_however_it_is_given(way, created):
+    assistant, past = assistant_with(), habit(12.5, created=created)
+    if way != "calendar":
+        assistant.learn_history(past, now=at(-3))
+    assert first_hour(assistant, calendar=past * (way != "learn_history")) == 12.5
+
+
+@pytest.mark.parametrize(
+    ("config", "fields"), [("learning.history = false", {}), ("", {"booked": True})]
+)
+def test_history_that_must_not_count(config, fields):
+    assistant, past = assistant_with(config), habit(12.5, **fields)
+    assistant.learn_history(past, now=at(-3))
+    assert ask(assistant, calendar=past).ranking == ask(assistant_with()).ranking
+
+
+def test_own_meetings_outweigh_invitations():
+    assistant = assistant_with()
+    assistant.learn_history(habit(10, by_others=True) + habit(16)[::2], now=at(-3))
+    assert first_hour(assistant) == 16
+
+
+def test_history_knows_kinds_by_title_and_by_people():
+    assistant = assistant_with()
+    past = habit(9, people=("ana@example.org",)) + habit(16, title="Design review")
+    assistant.learn_history(past, now=at(-3))
+    assert first_hour(assistant, people=["ana@example.org"]) == 9
+    assert first_hour(assistant, title="Review") == 16
+
+
+def test_odd_events_do_no_harm():
+    odd = [meeting(-9, 10, 0), meeting(-20, 22, 60), meeting(-8, 10, -1), meeting(-9000, 10)]
+    odd += [Event(at(-15), at(-14), all_day=True), meeting(-10, 9, title="\ud800 " * 999)]
+    assistant = assistant_with()
+    assistant.learn_history(habit(15) + odd * 2, now=at(-3))
+    assert first_hour(assistant) == 15
+
+
+def test_creation_times_count_only_where_they_can_be_true():
+    imported = [meeting(day, 9, created=at(-50)) for day in range(6)]
+    others = [meeting(0, 11, created=at(-2)), meeting(0, 13, created=at(5)), meeting(0, 15)]
+    events = [*imported, *others, replace(others[-1], recurring=True)]
+    made, dated = creation_order(events, rows_of(events, ZONE), ZONE)
+    assert dated.nonzero()[0].tolist() == [6]
+    assert made.argmin() == len(events) - 1
+
+
+@pytest.mark.parametrize(
+    ("stated", "holds"),
+    [
+        ('like = "afternoons"', lambda o: hour_of(o) >= 12),
+        ('like = "Friday"', lambda o: o.start >= at(4)),
+        ('dislike = ["before 11", "mon-wed"]', lambda o: hour_of(o) >= 11 and o.start > at(3)),
+        ('like = "Back-to-back meetings"', touches),
+        ('like = "gaps between meetings"', lambda o: not touches(o)),
+        ('like = "no back to back"', lambda o: not touches(o)),
+        ('like = "meeting-free days"', lambda o: o.start < at(4)),
+        ('like = "few meetings on monday"', lambda o: o.start > at(1)),
+    ],
+)
+def test_a_stated_taste_shows_at_once_even_against_the_history(stated, holds):
+    assistant = assistant_with(f"[preferences]\n{stated}")
+    assistant.learn_history(habit(10), now=at(-3))
+    assert all(map(holds, ask(assistant, calendar=BUSY).candidates))
+
+
+@pytest.mark.parametrize("taste", TASTES)
+def test_liking_and_disliking_each_taste_differ(taste):
+    liked, disliked = (
+        ask(assistant_with(f'preferences.{key} = "{taste}"'), calendar=BUSY).ranking[0]
+        for key in ("like", "dislike")
+    )
+    assert liked != disliked
+
+
+def test_a_stated_taste_lasts_until_picks_speak_against_it():
+    assistant = assistant_with('preferences.like = "afternoon"')
+    for week in range(20):
+        proposal = ask(assistant, week)
+        keep(assistant, proposal, proposal.candidates[0])
+    assert first_hour(assistant, 20) >= 12
+    teach(assistant, 9, range(20, 25))
+    assert first_hour(assistant, 25) == 9
+
+
+@pytest.mark.parametrize(
+    ("text", "fix"), [("back to bak", "did you mean 'back to back'"), ("mornign", "morning")]
+)
+def test_an_unreadable_taste_is_a_config_error(text, fix):
+    with pytest.raises(ConfigError, match=f"preferences.dislike: cannot read '{text}'.*{fix}"):
+        assistant_with(f'preferences.dislike = "{text}"')
