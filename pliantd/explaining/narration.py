@@ -112,7 +112,9 @@ class Narrator:
             return Strategy.UNREMARKABLE, sentences.unremarkable(alone=alone, known=self._known)
         source, clause = reasons[0].source, sentences.recommending(reasons, details)
         if not (self._known or reasons[0].count or source == Source.STATED):
-            return Strategy.NO_EVIDENCE, sentences.guessing(reasons, details)
+            read = source == Source.CALENDAR and bool(self._analysis.record.done[Source.CALENDAR])
+            strategy = Strategy.CALENDAR if read else Strategy.NO_EVIDENCE
+            return strategy, sentences.guessing(reasons, details, from_calendar=read)
         if source == Source.PICKS and reasons[0].count and self._stands_out(at):
             return Strategy.STRONG, f"this looks like a strong favourite: {clause}"
         return Strategy[source.name], clause

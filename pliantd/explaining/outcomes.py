@@ -28,6 +28,8 @@ def learning_curve(choices: Sequence[Choice]) -> list[tuple[float, float]]:
 def track_record(choices: Sequence[Choice]) -> str:
     if not choices:
         return "You have not picked a time yet."
+    if len(choices) == 1:
+        return f"Your one choice so far was {outcome(choices[0])}."
     text = f"You kept my first suggestion in {first_kept(choices)} of {len(choices)} choices"
     if len(choices) > CURVE_WINDOW:
         text += f" ({first_kept(choices[-CURVE_WINDOW:])} of the last {CURVE_WINDOW})"

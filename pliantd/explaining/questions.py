@@ -10,7 +10,7 @@ from pliantd.model import Option
 from pliantd.scheduling.wording import listing
 
 _MOST_POINTS = 3
-_SLIGHT = 0.2  # of the largest difference
+_SLIGHT = 0.1  # of the largest difference
 _LEVEL = 0.05  # in margins
 
 _SUBJECTS = {

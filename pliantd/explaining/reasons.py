@@ -14,7 +14,7 @@ from pliantd.learning.learner import Floats, Indices
 from pliantd.learning.ranking import Ranking
 
 _LARGEST = 3  # only so many of an option's contributions can be given as its reason
-_SLIGHT = 0.15  # of the largest: too little to mention
+_SLIGHT = 0.05  # of the largest: too little to mention
 _PART = 0.3  # of a contribution: what a source must supply to be credited with it
 _SAMPLE = 100
 

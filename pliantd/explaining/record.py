@@ -19,6 +19,7 @@ from pliantd.learning.working_week import WorkingWeek
 from pliantd.model import Choice, Event, Span
 
 _SEARCHED = 8  # events for each meeting to count; the rest may be series
+_FEWEST = 3  # cases, below which nothing is a surprise
 # By how much a count must beat chance to be worth quoting. Half of a calendar is others' doing.
 _TELLING = {Source.PICKS: 0.12, Source.CALENDAR: 0.08}
 
@@ -38,7 +39,7 @@ class Count:
     def surprise(self) -> float:
         """How many standard deviations it lies above chance."""
         variance = self.chance * (1 - self.chance)
-        return self.excess * sqrt(self.of / variance) if variance else 0.0
+        return self.excess * sqrt(self.of / variance) if variance and self.of >= _FEWEST else 0.0
 
     @property
     def telling(self) -> bool:

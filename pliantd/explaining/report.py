@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import compress
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from pliantd.errors import WishError
 from pliantd.explaining.explainer import Explainer
+from pliantd.explaining.facts import is_meeting
 from pliantd.explaining.reasons import Analysis, sample_rows
 from pliantd.explaining.record import Past, Record
 from pliantd.explaining.tastes import Taste, Trial, Verdict, tastes, verdicts
@@ -19,7 +21,7 @@ from pliantd.learning.ranking import rank
 from pliantd.learning.timeline import DAY, HOUR, WEEK, Ints, minute_of, rows_of
 from pliantd.learning.tradeoffs import Tradeoffs
 from pliantd.learning.working_week import WorkingWeek
-from pliantd.model import Choice, Criterion, Option, Request
+from pliantd.model import Choice, Criterion, Option, Request, Span
 from pliantd.scheduling import Scheduler
 from pliantd.scheduling.wording import listing
 
@@ -38,7 +40,7 @@ _LOSSES: dict[Criterion, str] = {
     "others": "what suits the others",
     "location": "the first choice of place",
 }
-_Decision = tuple[list[Option], list[Option], Situation]  # what was free, and what was shown
+_Decision = tuple[list[Option], Sequence[Span], Situation]  # what was free, and on offer
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +73,7 @@ def make_report(
     past = replace(past, last_choices=_LAST_CHOICES, last_meetings=_LAST_MEETINGS)
     split = explainer.split(profile, past)
 
-    def trial(free: Sequence[Option], shown: Sequence[Option], situation: Situation) -> Trial:
+    def trial(free: Sequence[Option], shown: Sequence[Span], situation: Situation) -> Trial:
         ranking, nothing = rank(free, situation, profile, tradeoffs), Past((), ())
         analysis = explainer.analyse(ranking, sample_rows(ranking, []), split, nothing)
         offered = Record(shown, situation, nothing, zone, week, 0) if shown else analysis.record
@@ -116,13 +118,18 @@ def _choices_again(scheduler: Scheduler, past: Past) -> Iterator[_Decision]:
 def _past_weeks(
     week: WorkingWeek, past: Past, zone: ZoneInfo, now: datetime
 ) -> Iterator[_Decision]:
-    """Where else a meeting could have gone, in the last weeks that had any."""
+    """Where meetings went and could have gone, in the last weeks that had any."""
     rows = rows_of(past.history, zone)
     mondays = np.unique(rows[rows[:, 0] < minute_of(now, zone), 0] // WEEK * WEEK)
     for number, monday in enumerate(mondays[-_PAST_WEEKS:].tolist()):
         if len(slots := week.free_slots(monday, CELL * (1 + number % 2), rows)):
-            then = _moment(monday, zone)
-            yield _options(slots, zone), [], Situation(Request("", then), past.history, then)
+            then, free = _moment(monday, zone), _options(slots, zone)
+            taken = compress(past.history, rows[:, 0] // WEEK * WEEK == monday)
+            yield (
+                free,
+                [*free, *filter(is_meeting, taken)],
+                Situation(Request("", then), past.history, then),
+            )
 
 
 def _blank_week(week: WorkingWeek, zone: ZoneInfo, now: datetime) -> list[Option]:

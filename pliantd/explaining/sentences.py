@@ -77,9 +77,11 @@ def recommending(reasons: Sequence[Reason], particulars: Particulars) -> str:
     return f"{grounds(first)}, and this one {listing(merits)}" if merits else grounds(first)
 
 
-def guessing(reasons: Sequence[Reason], particulars: Particulars) -> str:
+def guessing(reasons: Sequence[Reason], particulars: Particulars, *, from_calendar: bool) -> str:
     merits = listing(sorted(merit(reason, particulars) for reason in reasons))
-    return f"{NOTHING_KNOWN}, so this is a guess: it {merits}"
+    return (
+        f"{NOTHING_KNOWN}, so this is a guess{' from your calendar' * from_calendar}: it {merits}"
+    )
 
 
 def exploring(trait: Trait | None, *, known: bool) -> str:

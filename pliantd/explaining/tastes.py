@@ -18,6 +18,7 @@ _WEAKEST = 0.03  # the spread of scores that a taste must cause, in margins
 _LIKELY, _SURE = 1.2, 2.5
 _CHOSEN, _ADDED = 0.7, 0.15  # standard deviations, and a share of the effect
 _VOICE = {Source.PICKS: 1.0, Source.CALENDAR: 0.5}  # a calendar is partly the doing of others
+_RARELY = 1 / 3  # nobody avoids what they do more often than this
 _SAME = 0.6  # the correlation at which two traits say one thing
 _VERDICTS = {
     1: ("borne out", "{} agree."),
@@ -54,7 +55,7 @@ class Trial(NamedTuple):
     """The free slots from which a pick or some meetings were chosen."""
 
     analysis: Analysis
-    offered: Floats  # for each trait, the share of the suggestions that had it
+    offered: Floats  # for each trait, the share of the suggestions, or of the week's slots
 
 
 class _Finding(NamedTuple):
@@ -75,8 +76,9 @@ def tastes(record: Record, trials: Mapping[Source, Sequence[Trial]]) -> list[Tas
         alike = abs(np.mean(standard[one.at] * standard[other.at])) >= _SAME
         return bool(alike and record.topics[one.at] == record.topics[other.at])
 
-    # Of a like and the dislike that mirrors it, the like is kept.
-    found.sort(key=lambda each: (-round(abs(each.weight), 6), each.weight < 0))
+    # Of a like and the dislike that about mirrors it, the like is kept.
+    found.sort(key=lambda each: -max(each.weight, -0.8 * each.weight))
+    strongest = max(abs(each.weight) for each in found)
     kept: list[_Finding] = []
     for each in found:
         room = sum(other.weight * each.weight > 0 for other in kept) < _MOST
@@ -85,7 +87,7 @@ def tastes(record: Record, trials: Mapping[Source, Sequence[Trial]]) -> list[Tas
     return [
         Taste(
             words=record.traits[at].many,
-            strength=round(weight / abs(found[0].weight), 3),
+            strength=round(weight / strongest, 3),
             sure=abs(count.surprise) >= _SURE,
             evidence=sentence(counted(record.traits[at], count)),
         )
@@ -99,6 +101,8 @@ def _borne_out(record: Record, source: Source, trials: Sequence[Trial]) -> Itera
         return
     free = np.mean([trial.analysis.record.chance for trial in trials], axis=0).tolist()
     offered = np.mean([trial.offered for trial in trials], axis=0).tolist()
+    if source == Source.CALENDAR:
+        free = offered  # what is still free is what the user's taste left over
     effects = np.mean([_effects(trial.analysis) for trial in trials], axis=0)
     for index, trait in enumerate(record.traits):
         by_source = effects[index][:, [trait.topic, *_ALSO_IN.get(trait.topic, [])]].sum(axis=1)
@@ -110,7 +114,8 @@ def _borne_out(record: Record, source: Source, trials: Sequence[Trial]) -> Itera
         count = replace(record.count(index, source), chance=(free[index] + offered[index]) / 2)
         chose = replace(count, chance=offered[index]).surprise * np.sign(effect) >= _CHOSEN
         shown = chose or by_source[source] / effect >= _ADDED
-        if shown and count.surprise * np.sign(effect) >= _LIKELY:
+        plain = effect > 0 or count.hits <= _RARELY * count.of
+        if shown and plain and count.surprise * np.sign(effect) >= _LIKELY:
             yield _Finding(index, effect * abs(count.surprise) * _VOICE[source], count)
 
 
