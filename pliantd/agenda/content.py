@@ -2,7 +2,7 @@
 
 A component keeps its lines as written and parses only those that are asked for. That makes a
 4 kB VTIMEZONE nearly free, leaves a malformed line harmless, and lets a rewrite lose nothing.
-icalendar parses every value at once, which takes seven times as long, and writes each anew.
+icalendar parses every value at once, which is several times slower, and writes each anew.
 """
 
 import re

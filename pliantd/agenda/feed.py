@@ -25,7 +25,7 @@ class Feed:
     def busy(self, window: Span, viewer: Viewer) -> Busy:
         """The events of all items, under one limit for the whole feed.
 
-        Cheap items come first, so that no number of costly ones can hide them.
+        Cheap items come first, so that the costly ones are those refused.
         """
         events: list[Event] = []
         left = limits.FEED_STEPS + limits.FEED_STEPS_PER_ITEM * len(self.items)

@@ -49,7 +49,7 @@ class Move:
                 event.put(name, *tails)
 
     def _latest_start(self) -> datetime:
-        """That UNTIL allows. UNTIL itself, if the end of a day, could move into the next."""
+        """The last one that UNTIL allows. UNTIL may end a day, and would move into the next."""
         first = self._old.first
         until = utc(last_start(parse_rule(rule_text(self._parts)), first))
         reading = wall(until.astimezone(first.at.tzinfo))

@@ -15,13 +15,14 @@ from pliantd.agenda.moving import Move
 from pliantd.agenda.rules import parse_rule, rule_parts, rule_text
 from pliantd.agenda.series import last_start
 from pliantd.agenda.times import Time, local_text, utc, utc_text
-from pliantd.agenda.vevent import read_attendee
+from pliantd.agenda.vevent import VEvent, read_attendee
 from pliantd.agenda.vtimezone import describe_zone, local_tail, tzid_of
 from pliantd.agenda.zones import Zones
 from pliantd.model import Span
 
 # Other forms of a text, which would contradict a new one.
 _DEPENDENTS = {"DESCRIPTION": ("X-ALT-DESC",), "LOCATION": PLACE_DETAILS}
+# A server may pass an address on without decoding it.
 _PLAIN_IN_ADDRESSES = "@+=&!$*/'"
 _ALL_DAY_FLAGS = ("X-MICROSOFT-CDO-ALLDAYEVENT", "X-MICROSOFT-MSNCALENDAR-ALLDAYEVENT")
 
@@ -66,11 +67,7 @@ def revise(
     # A series that stays where it is keeps its own zone, on which its later times depend.
     rezoned = fields.span and not old.recurring
     if retimed or rezoned or fields.rrule is not None or fields.exdates is not None:
-        if not old.is_override:
-            move = Move(old, start, zone)
-            move.apply(calendar)
-            if fields.rrule is None and len(event.tails.get("RRULE", ())) == 1:
-                fields = replace(fields, rrule=move.rule())
+        fields = _move_series(calendar, old, fields, start, zone)
         _write_times(event, fields, start, span, zone)
     _write_details(event, fields, now)
     if inherit is not None:
@@ -81,6 +78,18 @@ def revise(
             sibling.put("UID", f":{escape(fields.uid)}")
     _define_zone(calendar, zone, start)
     return calendar.serialize()
+
+
+def _move_series(
+    calendar: Component, old: VEvent, fields: Fields, start: Time, zone: ZoneInfo
+) -> Fields:
+    """Returns `fields` with the moved rule, unless they have one of their own."""
+    if old.is_override:
+        return fields
+    move = Move(old, start, zone)
+    move.apply(calendar)
+    keeps_rule = fields.rrule is None and len(old.lines.tails.get("RRULE", ())) == 1
+    return replace(fields, rrule=move.rule()) if keeps_rule else fields
 
 
 def _write_details(event: Component, fields: Fields, now: datetime) -> None:

@@ -1,4 +1,7 @@
-"""What a TZID means when the calendar does not define it."""
+"""What a TZID means when the calendar does not define it.
+
+icalendar knows the exact Windows names, and its table is used here, but not display names.
+"""
 
 import re
 import unicodedata

@@ -150,7 +150,7 @@ def test_sizes_past_the_limits_are_refused():
         read_item(calendar(event(*HOUR, "RDATE:" + "20240101," * limits.VALUES)), BERLIN)
 
 
-def test_no_number_of_floods_hides_an_ordinary_series(monkeypatch):
+def test_many_floods_hide_no_ordinary_series(monkeypatch):
     monkeypatch.setattr(limits, "FEED_STEPS", 200_000)
     floods = (event(*HOUR, "RRULE:FREQ=MINUTELY", uid=number) for number in range(30))
     feed = read_feed(calendar(*floods, event(*HOUR, "RRULE:FREQ=WEEKLY")), BERLIN)
