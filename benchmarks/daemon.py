@@ -193,7 +193,8 @@ def measure(url, app, size):
 
 def main(sizes):
     print(f"Seconds unless stated, on {os.cpu_count()} cores")
-    with processes.scripted("cyrus") as (url, _):
+    # Cyrus keeps its data in memory: on a disk, loading the largest calendar takes an hour.
+    with processes.scripted("cyrus", "/dev/shm") as (url, _):
         app = CalendarApp(url, "alice", "alice-pw", "alice@example.test")
         app.rename_calendar(*app.calendars().values(), "Personal")
         for calendar in (INBOX, SUGGESTIONS):

@@ -17,6 +17,7 @@ from pydantic import (
     Field,
     PlainValidator,
     ValidationError,
+    ValidationInfo,
     model_validator,
 )
 
@@ -67,7 +68,17 @@ def find_zone(name: object) -> ZoneInfo:
 def _system_zone() -> ZoneInfo:
     from tzlocal import get_localzone
 
-    return get_localzone()
+    try:
+        return get_localzone()
+    except (KeyError, ValueError):
+        raise ConfigError(
+            'the system names no valid time zone; check $TZ, or set timezone = "Europe/Berlin"'
+        ) from None
+
+
+def _located(path: Path, info: ValidationInfo) -> Path:
+    """Not relative to the working folder, which differs between a shell and the service."""
+    return Path(info.context or "") / path.expanduser()
 
 
 def _server_url(url: str) -> str:
@@ -89,7 +100,7 @@ def _split_command(value: object) -> object:
 
 Duration = Annotated[timedelta, PlainValidator(_duration)]
 Zone = Annotated[ZoneInfo, PlainValidator(find_zone)]
-UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+UserPath = Annotated[Path, AfterValidator(_located)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Command = Annotated[tuple[str, ...], BeforeValidator(_split_command)]
 Selection = Literal[
@@ -263,10 +274,10 @@ class Settings(Section):
         return None
 
 
-def parse_settings(text: str) -> Settings:
-    """Read a config. The wishes in it are checked when an Assistant is made from it."""
+def parse_settings(text: str, folder: Path | None = None) -> Settings:
+    """Read a config that lies in `folder`. Its wishes are checked when an Assistant is made."""
     try:
-        return Settings.model_validate(tomllib.loads(text.removeprefix("\ufeff")))
+        return Settings.model_validate(tomllib.loads(text.removeprefix("\ufeff")), context=folder)
     except tomllib.TOMLDecodeError as error:
         raise ConfigError(f"not valid TOML: {error}") from None
     except ValidationError as error:

@@ -4,6 +4,7 @@ import pytest
 
 from pliantd import ConfigError
 from pliantd.config import parse_settings
+from pliantd.daemon.home import Home
 
 CLEAN = """timezone = "Europe/Zurich"
 [calendars]
@@ -52,3 +53,8 @@ def test_a_bad_config_names_the_key_and_never_a_password(text, message):
     with pytest.raises(ConfigError, match=message) as raised:
         parse_settings(text)
     assert "secret" not in str(raised.value)
+
+
+def test_relative_paths_start_at_the_config(tmp_path):
+    (tmp_path / "config.toml").write_text("[daemon]\nstate_dir = 'state'")
+    assert Home(tmp_path / "config.toml").state_dir == tmp_path / "state"

@@ -21,7 +21,8 @@ class Home:
         from pliantd.config import parse_settings
 
         try:
-            return parse_settings(self.config_path.read_text(encoding="utf-8"))
+            text = self.config_path.read_text(encoding="utf-8")
+            return parse_settings(text, self.config_path.absolute().parent)
         except FileNotFoundError:
             raise ConfigError(f"no config at {self.config_path}; run `pliantd init`") from None
         except OSError as error:

@@ -177,8 +177,6 @@ def _account_url(name: str, account: Account) -> httpx.URL:
         valid = False
     if not valid:
         raise ConfigError(f'accounts.{name}.url: write it like "https://cloud.example.org"')
-    if url.password:
-        raise ConfigError(f"accounts.{name}.url holds a password; move it to a password_file")
     if not is_private_channel(url):
         raise ConfigError(
             f"accounts.{name}.url: over http the password would cross the network unencrypted; "

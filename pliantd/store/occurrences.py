@@ -5,8 +5,11 @@ import json
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from functools import cache, lru_cache
+from importlib.metadata import version
 from math import inf
+from pathlib import Path
 from typing import Any
+from zoneinfo import TZPATH
 
 from pliantd.agenda import Feed, UnreadableError, read_feed, read_item
 from pliantd.agenda.entry import Viewer
@@ -119,9 +122,10 @@ class Occurrences:
 
 @cache
 def _key(viewer: Viewer) -> int:
-    text = repr(
-        (str(viewer.zone), sorted(viewer.addresses), viewer.away_words, viewer.all_days_block)
-    )
+    # A new release, or new rules for a zone, can give an unchanged event other times.
+    rules = version("pliantd"), [p.stat().st_mtime for p in map(Path, TZPATH) if p.exists()]
+    whose = str(viewer.zone), sorted(viewer.addresses), viewer.away_words, viewer.all_days_block
+    text = repr((rules, whose))
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:4])
 
 

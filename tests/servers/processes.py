@@ -16,7 +16,7 @@ def scripted(name, parent=None):
     """One of the servers that the scripts here install. Yields its URL and its folder."""
     script = Path(__file__).with_name(name)
     # Not pytest's tmp_path: it must be short, and within reach of the server's own account.
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory(dir=parent) as folder:
         command = [script, "run", folder, str(embedded.free_port())]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
             try:
