@@ -42,16 +42,17 @@ def command(
         raise click.UsageError("--delete-calendars needs the server; leave out --offline")
     dialogue = Dialogue({"delete": delete_calendars}, printable, interactive=not yes)
     installed, configured = unit.is_installed_for(home), home.config_path.is_file()
-    plan = {
-        "stop and remove the service": installed,
-        "remove the candidates and notices that you have not touched": configured and not offline,
-        "delete the config, the stored password and ALL learned choices": configured and purge,
-    }
-    if not (steps := [f"  - {step}" for step, due in plan.items() if due]):
+    steps = ["stop and remove the service"] if installed else []
+    if configured and not offline:
+        steps.append("remove the candidates and notices that you have not touched")
+    if configured and purge:
+        steps.append(f"delete {home.config_path} and the stored password")
+        steps.append(f"delete ALL learned choices in {home.state_dir}")
+    if not steps:
         say(f"Nothing to remove for {home.config_path}.")
         return
     if not yes:
-        say("\n".join(["This will:", *steps]))
+        say("\n  - ".join(["This will:", *steps]))
         if not dialogue.confirm("yes", "Go on?", default=False):
             raise PliantError("nothing was changed")
     if installed:

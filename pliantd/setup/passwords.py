@@ -61,12 +61,16 @@ def forget(account: Account, state_dir: Path) -> None:
     from keyring.errors import NoKeyringError, PasswordDeleteError
 
     own_file(state_dir, account).unlink(missing_ok=True)
-    if not (account.password_file or account.password_command):
-        user = keyring_user(account)
-        try:
-            with suppress(NoKeyringError, PasswordDeleteError):  # it was not there
-                keyring.delete_password(KEYRING_SERVICE, user)
-        except Exception:  # each backend has errors of its own
+    # An account that has moved on to a file or command may have left a password there.
+    in_use = not (account.password_file or account.password_command)
+    if over_ssh() and not in_use:
+        return
+    user = keyring_user(account)
+    try:
+        with suppress(NoKeyringError, PasswordDeleteError):  # it was not there
+            keyring.delete_password(KEYRING_SERVICE, user)
+    except Exception:  # each backend has errors of its own
+        if in_use:
             raise PasswordError(
                 f"the keyring did not delete the password of {user}; unlock it and try again"
             ) from None
