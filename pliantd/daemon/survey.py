@@ -2,9 +2,10 @@
 
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 from pliantd.agenda import Entry, Item, Resource, UnreadableError, Viewer, read_item
 from pliantd.assistant import CALENDAR_AROUND
@@ -21,6 +22,8 @@ from pliantd.workflow.marks import Kind, mark_of, token_of
 from pliantd.workflow.observe import is_request
 from pliantd.workflow.world import Busy, Places, Sight, World
 
+# Anyone can send an invitation. One that recurs more often is no meeting, and slow to expand.
+_MOST_IN_TWO_HOURS = 12
 # Titles recur for years, and only the recent ones can answer a request.
 _TITLES_MATCH_FOR = timedelta(days=35)
 
@@ -114,10 +117,9 @@ class Survey:
         return [(self.case(other), entries.get(other)) for other in others]
 
     @cached_property
-    def _invitations(self) -> list[Item]:
-        addresses, zone = self._mirror.addresses, self._settings.timezone
-        invitations = (r for r in self.requests.values() if is_invitation(r.entry, addresses))
-        return [read_item(invitation.data, zone) for invitation in invitations]
+    def _invitations(self) -> list[Resource]:
+        addresses = self._mirror.addresses
+        return [r for r in self.requests.values() if is_invitation(r.entry, addresses)]
 
     def busy(self, token: str, span: Span) -> list[Event]:
         """The user's calendars, and what other requests claim: held options and invitations."""
@@ -127,7 +129,7 @@ class Survey:
             if owner != token and not r.entry.transparent and r.entry.span.overlaps(span)
         ]
         viewer = Viewer(self._settings.timezone, self._mirror.addresses)
-        invited = [event for item in self._invitations for event in _events(item, span, viewer)]
+        invited = [e for r in self._invitations for e in _occurrences(r, span, viewer)]
         return [*self._mirror.busy(span), *held, *invited]
 
     def propose(
@@ -153,10 +155,17 @@ class Survey:
         )
 
 
-def _events(item: Item, span: Span, viewer: Viewer) -> list[Event]:
-    """A stranger's series that is past the limits holds its first time, and stops nothing else."""
-    try:
-        return item.events(span, viewer)
-    except UnreadableError:
-        first = item.entry.span
-        return [Event(first.start, first.end, uid=item.entry.uid)] if first.overlaps(span) else []
+def _occurrences(invitation: Resource, span: Span, viewer: Viewer) -> list[Event]:
+    """A series that is past the limits holds only its first time, and stops nothing else."""
+    with suppress(UnreadableError):
+        if item := _if_within_limits(invitation, viewer):
+            return item.events(span, viewer)
+    first = invitation.entry.span
+    return [Event(first.start, first.end, uid=invitation.entry.uid)] if first.overlaps(span) else []
+
+
+@lru_cache(maxsize=128)
+def _if_within_limits(invitation: Resource, viewer: Viewer) -> Item | None:
+    item, start = read_item(invitation.data, viewer.zone), invitation.entry.span.start
+    at_first = item.events(Span(start, start + timedelta(hours=2)), viewer)
+    return item if len(at_first) <= _MOST_IN_TWO_HOURS else None

@@ -1,13 +1,13 @@
 """A request whose booking is on the server: the lesson, tidying up, and changes of mind."""
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from pliantd.agenda import Entry, Resource
 from pliantd.errors import WishError
 from pliantd.learning.choices import make_choice
 from pliantd.model import Choice, Proposal, Span
-from pliantd.workflow import messages
+from pliantd.workflow import drafts, messages
 from pliantd.workflow.actions import Correct, Delete, Learn, Lesson, Notice, Retract, Step
 from pliantd.workflow.brief import Brief
 from pliantd.workflow.case import Booking, Pick, State
@@ -39,7 +39,7 @@ def close(turn: Turn) -> Step:
     if known is None:
         choice = _choice(turn, entry)
         lesson = Learn(choice) if choice else None
-    elif known.span.instants != entry.span.instants and now - known.at <= SECOND_THOUGHTS:
+    elif known.span.instants != entry.span.instants and _moved_soon(entry, known, now):
         choice = _choice(turn, entry)
         lesson = Correct(choice) if choice else Retract(turn.case.token)
 
@@ -47,8 +47,7 @@ def close(turn: Turn) -> Step:
     deletions = [Delete(seen.resource) for seen in spent]
     notice = None
     request, brief = turn.scene.request, turn.brief
-    # With the booking's UID, it is the booking on its way back to the inbox.
-    if request and brief and not brief.invitation and request.entry.uid != entry.uid:
+    if request and brief and not brief.invitation:
         notice = _reason_to_keep(turn, brief, entry)
         if notice is None:
             deletions.append(Delete(request))
@@ -61,15 +60,22 @@ def close(turn: Turn) -> Step:
     return Step(turn.case, tuple(deletions), lesson, notice, wake_at)
 
 
+def _moved_soon(entry: Entry, known: Booking, now: datetime) -> bool:
+    """By the event's own stamp if it has a new one: pliantd may have been asleep since."""
+    stamped = entry.modified if entry.modified and known.at < entry.modified < now else now
+    return stamped - known.at <= SECOND_THOUGHTS
+
+
 def miss_booking(turn: Turn) -> Step:
     """The booking is in no calendar. Once that is certain, the request is open again."""
     case = turn.case
     assert case.booking and case.quiet_since
-    if case.orphaned:
+    wanted_again = turn.scene.request or any(seen.picked for seen in turn.scene.candidates)
+    if case.orphaned and not wanted_again:
         return Step(case)
     if not turn.quiet:
         return turn.wait()
-    regretted = case.quiet_since - case.booking.at <= SECOND_THOUGHTS
+    regretted = not case.orphaned and case.quiet_since - case.booking.at <= SECOND_THOUGHTS
     restored = {seen.serial for seen in turn.scene.candidates}
     gone = [offer for offer in case.offers if offer.serial not in restored]
     reopened = replace(
@@ -90,7 +96,9 @@ def _is_spent(turn: Turn, seen: Sighting, booking: Entry) -> bool:
         return seen.disposable
     pick = turn.case.pick
     if pick and edition_of(seen.entry) == pick.candidate_edition:
-        return not seen.moved or seen.resource.url == pick.candidate_url
+        typed = drafts.typed_into(seen.entry, turn.case.offer(seen.serial))
+        taken_over = all(map(says, (booking.title, booking.notes, booking.location), typed))
+        return taken_over and (not seen.moved or seen.resource.url == pick.candidate_url)
     at_booked_time = seen.entry.span.instants == booking.span.instants
     return seen.disposable or (at_booked_time and not (seen.moved or seen.edited))
 
@@ -98,7 +106,9 @@ def _is_spent(turn: Turn, seen: Sighting, booking: Entry) -> bool:
 def _reason_to_keep(turn: Turn, brief: Brief, booking: Entry) -> Notice | None:
     """The booking may be from an earlier try or another daemon, so what it holds is compared."""
     request, pick = brief.entry, turn.case.pick
-    if request.attendees:
+    if request.uid == booking.uid:
+        reason = "it may be the booking, on its way back to the inbox"
+    elif request.attendees:
         reason = "it has attendees, and deleting it could mail them"
     elif pick and pick.request_edition != edition_of(request):
         reason = "it was edited since"

@@ -119,6 +119,7 @@ def booking(
         for name, address in (brief.invite if brief else ())
         if name in option.people  # not if the option is one that goes without them
     ]
+    clashes = option.series.clashes if option.series else ()
     return Fields(
         marker=str(Mark(Kind.BOOKING, token, digest(offer.serial)[:4])),
         title=_booking_title(brief, offer, seen.title),
@@ -130,7 +131,7 @@ def booking(
         transparent=False,
         privacy=seen.privacy if seen.privacy not in ("", "PUBLIC") else request.privacy,
         rrule=option.series.rrule if option.series else None,
-        exdates=tuple(span.start for span in option.series.clashes) if option.series else None,
+        exdates=tuple(span.start for span in clashes) or None,
         organizer=organizer if invite else None,
         attendees=tuple(invite) or None,
     )
@@ -143,6 +144,15 @@ def keeping_attendees(fields: Fields, entry: Entry) -> Fields:
     everyone = {person.address: person for person in (*fields.attendees, *entry.attendees)}
     organizer = None if entry.organizer else fields.organizer
     return replace(fields, attendees=tuple(everyone.values()), organizer=organizer)
+
+
+def typed_into(seen: Entry, offer: Offer) -> tuple[str, str, str]:
+    """The title, notes and location that the user gave a candidate. Each may be empty."""
+    return (
+        "" if seen.title == offer.title else _booking_title(None, offer, seen.title),
+        _typed_notes(seen.notes, offer.notes),
+        "" if seen.location == offer.option.place else seen.location,
+    )
 
 
 def _booking_title(brief: Brief | None, offer: Offer, title: str) -> str:

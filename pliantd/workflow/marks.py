@@ -23,7 +23,7 @@ class Kind(StrEnum):
 class Mark:
     kind: Kind
     token: str  # of the request
-    serial: str = ""  # a nonce, then the seal of what was written
+    serial: str = ""  # a nonce, then seals of what was written
 
     def __str__(self) -> str:
         return "-".join(filter(None, (self.kind, self.token, self.serial)))
@@ -74,6 +74,11 @@ def says(text: str, part: str) -> bool:
 
 def seal_of(entry: Entry) -> str:
     return seal(entry.title, entry.notes, entry.location, span=entry.span)
+
+
+def title_seal(title: str) -> str:
+    """Also part of a candidate's serial: after an edit, it tells whether the title was touched."""
+    return seal(title)[:4]
 
 
 def edition_of(entry: Entry) -> str:

@@ -20,6 +20,7 @@ from pliantd.workflow.marks import (
     rank_in,
     seal_of,
     title_key,
+    title_seal,
 )
 from pliantd.workflow.world import Places, World
 
@@ -144,26 +145,29 @@ def follow_offers(case: Case, scene: Scene, world: World) -> Case:
         elif state == State.SHOWN or (state == State.PLANNED and name in world.written):
             state, thinned = (State.LAPSED, False) if vanished else (State.DELETED, True)
         offers.append(replace(offer, state=state))
-    offers += [_adopted(sighting, case, world) for sighting in seen.values()]
+    offers += [_adopted(sighting, case, scene, world) for sighting in seen.values()]
     missing = not scene.bookings if case.booking else scene.request is None
     return replace(
         case,
         offers=tuple(offers),
         thinned_by_user=thinned,
+        notice="" if vanished else case.notice,  # so that it does not pass for dismissed
         epoch=world.sight.epoch,
         orphaned=missing and (vanished or case.orphaned),
     )
 
 
-def _adopted(sighting: Sighting, case: Case, world: World) -> Offer:
+def _adopted(sighting: Sighting, case: Case, scene: Scene, world: World) -> Offer:
     entry = sighting.entry
+    # The request's title replaces one that pliantd wrote, unless only an older copy of it is known.
+    replaceable = scene.request and title_seal(entry.title) in sighting.serial
     return Offer(
         serial=sighting.serial,
         calendar=world.places.suggestions,
         round=case.round,
         rank=rank_in(entry.title),
         option=Option(entry.span.start, entry.span.end, place=entry.location),
-        title=entry.title if sighting.serial.endswith(seal_of(entry)) else "",
+        title=entry.title if replaceable else "",
         notes=explanation_in(entry.notes),
         state=State.SHOWN,
         adopted=True,

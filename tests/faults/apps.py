@@ -7,7 +7,7 @@ It acts on the app's own view of an event, which may be stale.
 import re
 
 from tests.faults.ledger import USER, unfolded
-from tests.loop.harness import stamp
+from tests.loop.harness import INBOX, stamp
 from tests.servers.fake_store import Collection
 
 
@@ -21,15 +21,12 @@ def edited(data, **changes):
     return head + begin + event
 
 
-class App:
-    """Nextcloud's web calendar: a stale edit fails, a deletion never does, and a move is a MOVE."""
+class Nextcloud:
+    """A stale edit fails, a deletion never does, and a move is a MOVE."""
 
     def __init__(self, store, ledger, clock, numbers):
         self._store, self._ledger, self._clock = store, ledger, clock
         self._numbers = numbers
-
-    def new_uid(self):
-        return f"uid{next(self._numbers)}"
 
     def create(self, calendar, data):
         yield self._add(calendar, data)
@@ -70,7 +67,7 @@ class App:
         return self._calendar(seen.calendar).items.get(seen.name)
 
     def _add(self, calendar, data):
-        uid, now = self.new_uid(), stamp(self._clock())
+        uid, now = f"uid{next(self._numbers)}", stamp(self._clock())
         data = edited(data, UID=uid, CREATED=now, LAST_MODIFIED=now)
         return self._put(calendar, f"{uid}.ics", data)
 
@@ -88,11 +85,14 @@ class App:
             self._ledger.record(USER)
 
 
-class Thunderbird(App):
+class Thunderbird(Nextcloud):
     """It moves by PUT and then DELETE. Its user answers each conflict with "submit anyway"."""
 
     def create(self, calendar, data):
-        """An event that is dragged out is uploaded before it has a title."""
+        """A request that is dragged out is uploaded before it has a title."""
+        if calendar != INBOX:
+            yield self._add(calendar, data)
+            return
         self._add(calendar, edited(data, SUMMARY=None))
         untitled = self._ledger.versions[-1]
         yield
@@ -114,7 +114,7 @@ class CutAndPaste(Thunderbird):
         yield self._add(calendar, seen.data)
 
 
-class Android(App):
+class Android(Nextcloud):
     """A move makes a new event without the markers. A stale change is dropped without a word."""
 
     def move(self, seen, calendar):
@@ -134,4 +134,4 @@ class Android(App):
             super()._delete(seen)
 
 
-APPS = {"nextcloud": App, "thunderbird": Thunderbird, "cut": CutAndPaste, "android": Android}
+APPS = Nextcloud, Thunderbird, CutAndPaste, Android

@@ -35,3 +35,10 @@ def watch():
     yield start
     for watcher in started:
         watcher.close()
+
+
+@pytest.fixture
+def other_desk(fake_desk):
+    """The same account on a second machine, with a store of its own."""
+    (fake_desk.folder / "other").mkdir()
+    return Desk(fake_desk.server, fake_desk.folder / "other")

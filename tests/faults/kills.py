@@ -9,6 +9,7 @@ import httpx
 
 from tests.faults.real import QUICK, WRITES, Process
 from tests.loop.harness import INBOX, PERSONAL, SUGGESTIONS
+from tests.loop.test_people import WITH_BOB
 
 MOMENTS = ("before a write", "as a write lands", "just after a write")
 
@@ -20,22 +21,22 @@ class Killer:
         desk.configure(daemon=QUICK)
 
     def run(self):
-        gestures = [self._confirm, self._move, self._delete_others, self._move_with_attendees]
-        for number, gesture in enumerate(itertools.cycle(gestures), start=1):
+        desk = self._desk
+        ways = [(desk.confirm, ()), (desk.move, ()), (self._keep_only, ()), (desk.move, WITH_BOB)]
+        for number, (gesture, lines) in enumerate(itertools.cycle(ways), start=1):
             if not self._left:
                 return
-            self._meeting(f"Review {number}", timedelta(weeks=number), gesture)
+            self._meeting(f"Review {number}", timedelta(weeks=number % 20 + 1), gesture, lines)
 
-    def _meeting(self, title, ahead, gesture):
+    def _meeting(self, title, ahead, gesture, lines):
         desk = self._desk
-        lines = _ATTENDEES if gesture == self._move_with_attendees else ()
         desk.request(title, f"Notes of {title}", *lines, start=desk.now + ahead)
         self._until(lambda: len(desk.app.urls(SUGGESTIONS)) >= 5)
         candidates = desk.candidates()
         assert [candidate.rank for candidate in candidates] == [1, 2, 3, 4, 5]
 
         picked = self._random.choice(candidates)
-        gesture(picked, candidates)
+        gesture(picked)
         self._until(lambda: desk.app.urls(INBOX) == desk.app.urls(SUGGESTIONS) == [])
         self.bookings.append((title, picked.times, f"Notes of {title}", "CONFIRMED"))
         booked = [(e.title, e.times, e.notes, e["STATUS"]) for e in desk.events(PERSONAL)]
@@ -44,17 +45,8 @@ class Killer:
         assert lessons == [booking[:2] for booking in self.bookings]
         assert len(set(self._proxy.created)) == len(self._proxy.created), "a name was reused"
 
-    def _confirm(self, picked, _):
-        self._desk.confirm(picked)
-
-    def _move(self, picked, _):
-        self._desk.move(picked)
-
-    def _move_with_attendees(self, picked, _):
-        self._desk.move(picked)
-
-    def _delete_others(self, picked, candidates):
-        self._desk.delete(*(candidate for candidate in candidates if candidate != picked))
+    def _keep_only(self, picked):
+        self._desk.delete(*(other for other in self._desk.candidates() if other != picked))
 
     def _until(self, done):
         """Start the daemon again after each kill, until one lives to see that done."""
@@ -71,9 +63,6 @@ class Killer:
             else:
                 assert done(), process.log
                 return
-
-
-_ATTENDEES = "ORGANIZER:mailto:alice@example.test", "ATTENDEE:mailto:bob@example.test"
 
 
 class _Aim:

@@ -38,8 +38,8 @@ class Version:
 
     def __repr__(self):
         start = f"{self.times[0].astimezone(BERLIN):%a %H:%M}"
-        facts = self["SUMMARY"], start, self["STATUS"], *sorted(self.words), self.name[-20:]
-        return f"<{self.calendar}: {' '.join(filter(None, facts))} by {self.author}>"
+        facts = self["SUMMARY"], start, self["STATUS"], *sorted(self.words), self.name[-14:]
+        return f"<{self.calendar}: {' '.join(filter(None, facts))}>"
 
     @cached_property
     def times(self):
@@ -95,6 +95,7 @@ class Ledger:
     def __init__(self, calendars, clock):
         self._calendars, self._clock = calendars, clock
         self.versions, self.present, self.changes = [], {}, 0
+        self.story = []  # for whoever has to understand a failure
 
     def record(self, author):
         """Put down to `author` all that has changed. Returns the versions gone, and the new."""
@@ -110,6 +111,8 @@ class Ledger:
             if place not in self.present
         ]
         self.versions += new
+        self.story += [f"    {author} removes {version}" for version in gone]
+        self.story += [f"    {author} writes {version}" for version in new]
         self.present |= {(version.calendar, version.name): version for version in new}
         return gone, new
 

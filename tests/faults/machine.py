@@ -1,6 +1,9 @@
-"""Random histories of gestures, polls and faults."""
+"""Random histories of gestures, polls and faults.
 
-import random
+Hypothesis chooses the steps, and gives each a seed for its details: left to draw those as well,
+it spends most histories on repeating itself.
+"""
+
 import shutil
 import sys
 import tempfile
@@ -8,143 +11,161 @@ from collections import Counter
 from contextlib import ExitStack
 from datetime import timedelta
 from pathlib import Path
+from random import Random
 from unittest.mock import patch
 
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
-from tests.faults.apps import APPS
-from tests.faults.stage import FAULTS, POLL, READ_FAULTS, Stage
-from tests.faults.user import GESTURES, REQUESTS, User
+from tests.faults.stage import POLL, READ_FAULTS, WRITE_FAULTS, Stage
+from tests.faults.user import User
 from tests.servers.fake_store import VARIANTS
 
-_PICKS = ["move candidate", "confirm candidate", "delete_others candidate"]
+STEPS = 8
 TOTALS = Counter()  # of all the histories that this process has played
+
 _IN_MEMORY = "/dev/shm" if Path("/dev/shm").is_dir() else None
-
-apps = st.sampled_from([*APPS])
-
-
-def _gestures(names):
-    staleness = st.sampled_from([0, 0, 0, 1, 2, 3])
-    return st.tuples(st.sampled_from(names), apps, st.integers(0, 35), staleness)
+_DICE = st.randoms(use_true_random=True)
 
 
-gestures = _gestures([*_PICKS * 4, *GESTURES, "undo", "plain"])
-requests = st.sampled_from(["plain", "with notes", *REQUESTS])
-daemons = st.sampled_from("aaab")
-writes = st.sampled_from([1, 1, 1, 2, 2, 3, 4, 5])
-write_faults = st.tuples(writes, st.sampled_from(FAULTS))
-faults = st.one_of(write_faults, st.tuples(st.integers(1, 24), st.sampled_from([*READ_FAULTS])))
-moments = st.one_of(
-    st.tuples(st.integers(1, 24), st.just("requests")),
-    st.tuples(writes, st.sampled_from(["before write", "after write"])),
-)
+def _nth_write(dice):
+    return dice.choice([1, 1, 1, 2, 2, 3, 4, 5])
+
+
+def _fault(dice):
+    if dice.random() < 0.25:
+        return dice.randint(1, 24), dice.choice([*READ_FAULTS])
+    return _nth_write(dice), dice.choice(WRITE_FAULTS)
+
+
+def _moment(dice):
+    if dice.random() < 0.5:
+        return dice.randint(1, 24), "before request"
+    return _nth_write(dice), dice.choice(["before write", "after write"])
+
+
+def _maybe(dice, chance=0.5):
+    return dice.random() < chance
 
 
 class History(RuleBasedStateMachine):
-    """Most rules are a gesture and the poll that meets it, so that few steps go to waste."""
+    """Most steps are a gesture and the poll that meets it, so that few go to waste."""
 
     def __init__(self):
         super().__init__()
-        self._cleanup = ExitStack()
-        self.stage = None
+        self._cleanup, self.stage = ExitStack(), None
 
-    @initialize(
-        variant=st.sampled_from([*VARIANTS]),
-        two_daemons=st.sampled_from([False, False, True]),
-        request=requests,
-        fault=st.none() | st.none() | faults,
-    )
-    def begin(self, variant, two_daemons, request, fault):
+    @initialize(dice=_DICE)
+    def begin(self, dice):
         folder = Path(tempfile.mkdtemp(dir=_IN_MEMORY))
         self._cleanup.callback(shutil.rmtree, folder)
-        # Names decide ties, so a history can only be replayed if they repeat.
-        names = random.Random(0)
+        # Names decide ties, so a history can only be played again if they repeat.
+        names = Random(dice.random())
         self._cleanup.enter_context(patch("secrets.token_hex", lambda n: names.randbytes(n).hex()))
-        self.stage = Stage(folder, variant)
+        self.stage = Stage(folder, dice.choice([*VARIANTS]))
         self._cleanup.callback(self.stage.close)
-        self._user, self._two_daemons = User(self.stage), two_daemons
-        self._do((request,))
-        self._poll("a", fault=fault)
+        self._user, self._daemons = User(self.stage), dice.choice(["a", "a", "ab"])
+        self.ask(dice)
 
-    @rule(request=requests, app=apps, daemon=daemons)
-    def ask(self, request, app, daemon):
-        for _ in self._user.begin(request, app):
-            self._poll(daemon)
+    @rule(dice=_DICE)
+    def ask(self, dice):
+        for _ in self._user.ask(dice):
+            self._poll(dice, fault=_fault(dice) if _maybe(dice, 0.2) else None)
 
-    @rule(gesture=gestures, half=st.booleans())
-    def act_unseen(self, gesture, half):
-        self._do(gesture, half)
+    @rule(dice=_DICE)
+    def act_unseen(self, dice):
+        self._act(dice)
 
-    @rule(gesture=gestures, half=st.booleans(), daemon=daemons, once=st.booleans())
-    def act(self, gesture, half, daemon, once):
-        self._do(gesture, half)
-        self._poll(daemon, once=once)
+    @rule(dice=_DICE)
+    def act(self, dice):
+        self._act(dice)
+        self._poll(dice, once=_maybe(dice))
 
-    @rule(gesture=gestures, daemon=daemons, fault=faults)
-    def act_and_fail(self, gesture, daemon, fault):
-        self._do(gesture)
-        self._poll(daemon, fault=fault)
+    @rule(dice=_DICE)
+    def act_and_fail(self, dice):
+        self._act(dice)
+        self._poll(dice, fault=_fault(dice))
 
-    @rule(gesture=gestures, daemon=daemons, moment=moments, second=gestures, half=st.booleans())
-    def act_during_a_poll(self, gesture, daemon, moment, second, half):
-        self._do(gesture)
-        self._poll(daemon, interruption=(*moment, lambda: self._do(second, half)))
+    @rule(dice=_DICE)
+    def act_during_a_poll(self, dice):
+        self._act(dice)
+        self._poll(dice, interruption=(*_moment(dice), lambda _: self._act(dice)))
 
-    @rule(gesture=gestures, moment=moments, second=st.none() | gestures)
-    def race(self, gesture, moment, second):
-        """In the middle of one daemon's poll, gestures are finished and the other daemon polls."""
+    @rule(dice=_DICE)
+    def edit_what_is_about_to_be_written(self, dice):
+        self._act(dice)
+        moment = _nth_write(dice), "before write"
+        self._poll(dice, interruption=(*moment, lambda name: self._act(dice, on=name)))
 
-        def meanwhile():
+    @rule(dice=_DICE)
+    def race(self, dice):
+        """In the middle of one daemon's poll, the user carries on and the other daemon polls."""
+
+        def meanwhile(_):
             self.stage.finish()
-            if second:
-                self._do(second)
-            if self._two_daemons:
+            if _maybe(dice):
+                self._act(dice)
+            if "b" in self._daemons:
                 self.stage.poll("b")
 
-        self._do(gesture, half=second is not None)
-        self._poll("a", interruption=(*moment, meanwhile))
+        self._act(dice)
+        self.stage.poll("a", interruption=(*_moment(dice), meanwhile))
 
-    @rule(daemon=daemons, finish=st.booleans(), fault=st.none() | faults)
-    def wait_out_the_quiet_period(self, daemon, finish, fault):
-        if finish:
+    @rule(dice=_DICE)
+    def wait_out_the_quiet_period(self, dice):
+        if _maybe(dice):
+            self._act(dice)
+        if _maybe(dice):
             self.stage.finish()
-        for _ in range(3):
-            self._poll(daemon, fault=fault)
+        for last in (False, False, True):
+            for name in self._daemons:
+                self.stage.poll(name, fault=_fault(dice) if last and _maybe(dice) else None)
             self.stage.now += POLL
 
-    @rule(hours=st.sampled_from([0.2, 5, 26, 71]), daemon=daemons)
-    def sleep(self, hours, daemon):
+    @rule(dice=_DICE)
+    def sleep(self, dice):
         self.stage.finish()
-        self.stage.now += timedelta(hours=hours)
-        self._poll(daemon)
+        self.stage.now += timedelta(hours=dice.choice([0.2, 5, 26, 71]))
+        self._poll(dice)
 
-    @rule(what=st.sampled_from(["store", "store", "cache", "suggestions"]), gesture=gestures)
-    def lose(self, what, gesture):
-        if what == "suggestions":
-            self.stage.lose_suggestions()
-        else:
-            self.stage.daemon("a").lose(what)
-        self._do(gesture)
-        self._poll("a")
+    @rule(dice=_DICE)
+    def lose(self, dice):
+        self.stage.lose(dice.choice(["store", "store", "cache", "suggestions"]))
+        self._act(dice)
+        self._poll(dice)
 
     def teardown(self):
+        if self.stage is None:
+            return
         with self._cleanup:
-            if self.stage and sys.exception() is None:
-                self.stage.come_to_rest()
-                booked = [m for m in self.stage.ledger.ever("meeting") if m.author != "user"]
-                TOTALS.update(self.stage.counts, histories=1, bookings=len(booked))
+            try:
+                if sys.exception() is None:
+                    self.stage.come_to_rest()
+                    TOTALS.update(self.stage.counts, histories=1)
+            finally:
+                if error := sys.exception():
+                    error.add_note("\n".join(self.stage.ledger.story))
 
-    def _do(self, gesture, half=False):
+    def _act(self, dice, on=None):
         self.stage.now += timedelta(seconds=5)
-        self.stage.counts["gestures"] += 1
-        steps = self._user.begin(*gesture)
+        steps = self._user.act(dice, on)
         for _ in steps:
-            if half and gesture[0] not in REQUESTS:
+            if _maybe(dice, 0.25):
                 self.stage.unfinished.append(steps)
                 break
 
-    def _poll(self, daemon, **how):
+    def _poll(self, dice, **how):
         self.stage.now += timedelta(seconds=5)
-        self.stage.poll(daemon if self._two_daemons else "a", **how)
+        self.stage.poll(dice.choice(self._daemons), **how)
+
+
+def play(seed, steps=None):
+    """One history that a seed alone decides, so that it can be played again by its number."""
+    dice, history = Random(seed), History()
+    rules = sorted(rule.function.__name__ for rule in history.rules)
+    try:
+        history.begin(dice)
+        for step in steps or dice.choices(rules, k=STEPS):
+            getattr(history, step)(dice)
+    finally:
+        history.teardown()

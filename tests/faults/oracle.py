@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 from tests.faults.ledger import USER
 from tests.loop.harness import QUIET, SUGGESTIONS
@@ -12,8 +13,8 @@ CANDIDATES = 3
 _DAY = timedelta(hours=23)
 
 
-class BrokenPromise(BaseException):
-    """Not an Exception, so that the daemon cannot catch it on its way out of a request."""
+class BrokenPromise(AssertionError):
+    pass
 
 
 def expect(holds, promise, *evidence):
@@ -157,7 +158,7 @@ class Oracle:
 
     def check_lessons(self, choices):
         for choice in choices:
-            topic = "".join(w for w in choice.request.title.split() if w.startswith("Topic"))
+            topic = next((w for w in choice.request.title.split() if w.startswith("Topic")), None)
             times = [meeting.times for meeting in self.ledger.ever("meeting", topic)]
             picked = choice.picked.start, choice.picked.end
             expect(picked in times, "no lesson without a choice", topic, picked)
@@ -172,7 +173,8 @@ class Oracle:
             meetings, left = self.ledger.ever("meeting", topic), self.ledger.now("meeting", topic)
             booked = meetings and meetings[0].author is not USER and self._asked_once(topic)
             same_day = booked and all(m.born_at < meetings[0].born_at + _DAY for m in meetings)
-            if same_day and len(left) == 1 and len({m["UID"] for m in meetings}) == 1:
+            never_gone = all(old.died == new.born for old, new in pairwise(meetings))
+            if same_day and never_gone and left:
                 expect(left[0].times in learned, "no lesson is lost", left)
 
     def _topics(self):

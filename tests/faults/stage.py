@@ -15,14 +15,21 @@ from pliantd.daemon.service import Service
 from pliantd.daemon.watcher import Watcher
 from pliantd.dav.errors import DavError
 from pliantd.store.state import Store
-from tests.faults.ledger import Ledger
+from tests.faults.ledger import USER, Ledger
 from tests.faults.oracle import Oracle, Run, expect
 from tests.loop.harness import INBOX, SUGGESTIONS, at
 from tests.servers.fixtures import fake_server
 
 TEAM = "Team"
 POLL = timedelta(minutes=2)
-FAULTS = ("killed before", "killed after", "reply lost", "reply cut", "refused", "arrives late")
+WRITE_FAULTS = (
+    "killed before",
+    "killed after",
+    "reply lost",
+    "reply cut",
+    "refused",
+    "arrives late",
+)
 READ_FAULTS = {"read fails": 500, "read forbidden": 403}
 
 # Few slots, so that requests and errands compete for them.
@@ -45,7 +52,7 @@ selection = "best-n"
 
 
 class Killed(BaseException):
-    pass
+    """No handler of the daemon's catches it, so it also carries out what the tests raise."""
 
 
 class Daemon(httpx.BaseTransport):
@@ -62,18 +69,20 @@ class Daemon(httpx.BaseTransport):
         self.errors = []
 
     def poll(self, *, once=False, fault=None, interruption=None):
-        """`fault` is (n, kind), for the nth write. `interruption` is (n, of, function), to be
-        called before the nth of all "requests", or before or after the nth write.
+        """A `fault` is (n, kind) and an `interruption` is (n, when, function), where n counts
+        writes or requests. The function gets the name of the item that the request is for.
         """
         stage = self._stage
         self._run = Run(self.store, stage.ledger.changes, stage.now)
         self._requests = self._writes = 0
         self._fault, self._interruption = fault, interruption
-        stage.counts["polls"] += 1
+        stage.tell("polls", f"{self.store} {'runs once' if once else 'polls'}")
         try:
             self._run_once() if once else self._tick()
-        except Killed:
+        except Killed as killed:
             self.stop()
+            if killed.__cause__:
+                raise killed.__cause__ from None
 
     def stop(self):
         if self._watcher:
@@ -82,7 +91,6 @@ class Daemon(httpx.BaseTransport):
 
     def lose(self, what):
         self.stop()
-        self._stage.remembered = False
         if what == "store":
             shutil.rmtree(self._state_dir, ignore_errors=True)
             self.store = f"{self._name}{next(self._stores)}"
@@ -109,12 +117,20 @@ class Daemon(httpx.BaseTransport):
             self.errors = Cycle(service).run().errors
 
     def handle_request(self, request):
+        try:
+            return self._handle(request)
+        except httpx.TransportError:
+            raise
+        except Exception as error:
+            raise Killed from error
+
+    def _handle(self, request):
         fake = self._stage.fake
         self._requests += 1
         if request.method not in ("PUT", "DELETE", "MOVE"):
-            self._interrupt(self._requests, "requests")
+            self._interrupt(self._requests, "before request", request)
             if self._fault and self._fault[0] == self._requests and self._fault[1] in READ_FAULTS:
-                self._stage.counts["faults"] += 1
+                self._stage.tell("faults", self._fault[1])
                 return httpx.Response(READ_FAULTS[self._fault[1]])
             return fake.answer(request)
         self._writes += 1
@@ -122,13 +138,14 @@ class Daemon(httpx.BaseTransport):
         # On a server that ignores conditions, nothing can close the gap after the last look.
         guarded = not fake.quirks.ignores_conditions
         if guarded:
-            self._interrupt(self._writes, "before write")
-        fault = next((kind for kind in FAULTS if self._fault == (self._writes, kind)), None)
-        self._stage.counts["faults"] += bool(fault)
+            self._interrupt(self._writes, "before write", request)
+        fault = next((kind for kind in WRITE_FAULTS if self._fault == (self._writes, kind)), None)
+        if fault:
+            self._stage.tell("faults", fault)
         response = self._write_with(fault, request, guarded)
         if response.status_code == 201:
             self._stage.oracle.acknowledged.add((self.store, _name_in(request)))
-        self._interrupt(self._writes, "after write")
+        self._interrupt(self._writes, "after write", request)
         return response
 
     def _write_with(self, fault, request, guarded):
@@ -149,10 +166,10 @@ class Daemon(httpx.BaseTransport):
     def _late(self, request, run):
         yield self._stage.deliver(request, run)
 
-    def _interrupt(self, number, of):
-        if self._interruption and self._interruption[:2] == (number, of):
-            self._stage.counts["interruptions"] += 1
-            self._interruption[2]()
+    def _interrupt(self, number, when, request):
+        if self._interruption and self._interruption[:2] == (number, when):
+            self._stage.tell("interruptions", f"{when} {number}:")
+            self._interruption[2](_name_in(request))
 
 
 def _name_in(request):
@@ -167,6 +184,7 @@ class Stage:
         for name in (INBOX, SUGGESTIONS, TEAM):
             self.fake.store.add_calendar("alice", name.split()[0].lower(), name)
         self.ledger = Ledger(self.fake.store.homes["alice"].values, lambda: self.now)
+        self.ledger.story.append(f"on the {variant} server")
         self.oracle = Oracle(self.ledger)
         self.daemons, self.remembered = {}, True
         self.unfinished = []  # gestures, and writes still on their way
@@ -177,9 +195,13 @@ class Stage:
             self.daemons[name] = Daemon(self, name)
         return self.daemons[name]
 
+    def view(self):
+        """Less a request that has no title yet, and so no topic to be known by."""
+        return [version for version in self.ledger.present.values() if version["SUMMARY"]]
+
     def poll(self, name, **how):
         self.daemon(name).poll(**how)
-        if (view := list(self.ledger.present.values())) != self.views[-1]:
+        if (view := self.view()) != self.views[-1]:
             self.views.append(view)
 
     def deliver(self, request, run):
@@ -189,12 +211,20 @@ class Stage:
         self.counts["writes"] += 1
         return response
 
-    def lose_suggestions(self):
+    def tell(self, what, text):
+        self.counts[what] += 1
+        self.ledger.story.append(f"{self.now:%a %H:%M:%S} {text}")
+
+    def lose(self, what):
+        self.tell("losses", f"lost: {what}")
+        self.remembered = False
+        if what != "suggestions":
+            self.daemon("a").lose(what)
+            return
         home = self.fake.store.homes["alice"]
         for slug in [slug for slug, calendar in home.items() if calendar.name == SUGGESTIONS]:
             del home[slug]
         self.ledger.record("the server")
-        self.remembered = False
 
     def finish(self):
         while self.unfinished:
@@ -221,6 +251,7 @@ class Stage:
             self.oracle.check_lessons(choices := daemon.choices())
             if [each.store for each in self.daemons.values()] == [f"{name}1"]:
                 self.oracle.check_learned(choices)
+        self.counts["bookings"] = sum(m.author is not USER for m in self.ledger.ever("meeting"))
         self.oracle.check_at_rest(remembered=self.remembered)
 
     def close(self):

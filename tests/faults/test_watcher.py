@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from tests.faults.real import POLL, errors_in, run_for
-from tests.loop.harness import PERSONAL, QUIET, SUGGESTIONS, Desk
+from tests.loop.harness import PERSONAL, QUIET
 
 
 def test_an_edit_of_the_config_applies_at_the_next_poll(fake_desk, watch):
@@ -69,25 +69,9 @@ def test_sleep_restarts_the_quiet_period(fake_desk, watch, in_mid_poll):
     desk.assert_booked(survivor.times)
 
 
-def second_desk(desk):
-    (desk.folder / "second").mkdir()
-    return Desk(desk.server, desk.folder / "second")
-
-
-def test_two_daemons_do_not_take_turns_at_a_general_notice(fake_desk, watch):
-    other = second_desk(fake_desk)
-    watchers = {fake_desk: watch(fake_desk), other: watch(other)}
+def test_two_daemons_do_not_take_turns_at_a_general_notice(fake_desk, other_desk, watch):
+    watchers = {fake_desk: watch(fake_desk), other_desk: watch(other_desk)}
     fake_desk.configure("[schedule")
     for desk, watcher in [*watchers.items()] * 4:
         run_for(watcher, desk, POLL)
     assert [r.method for r in fake_desk.server.transport.writes].count("PUT") == 1
-
-
-def test_two_daemons_do_not_take_turns_at_a_requests_notice(fake_desk):
-    other = second_desk(fake_desk)
-    other.configure('[people.kim]\naddress = "kim@example.test"')
-    fake_desk.request(notes="invite: kim, lee")
-    for desk in [fake_desk, other] * 4:
-        desk.run()
-    assert [r.method for r in fake_desk.server.transport.writes].count("PUT") == 2
-    assert len(fake_desk.events(SUGGESTIONS)) == 1

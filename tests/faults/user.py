@@ -1,9 +1,10 @@
-"""What a person does to their calendars. Each gesture chooses its events by a number, `which`."""
+"""What a person does to their calendars. Each gesture is a generator, as in `apps`."""
 
 import itertools
 from datetime import timedelta
 
 from tests.faults.apps import APPS
+from tests.faults.ledger import USER
 from tests.faults.stage import TEAM
 from tests.loop.harness import INBOX, PERSONAL, at, stamp
 from tests.servers.app import event
@@ -23,44 +24,50 @@ REQUESTS = {
 _SLOTS = [at(day, hour) for hour in (10, 9, 11, 13, 12, 15) for day in (4, 5)]
 
 
-def _nth(things, which):
-    return things[which % len(things)]
-
-
 class User:
     def __init__(self, stage):
         self._stage, self._numbers = stage, itertools.count(1)
 
-    def begin(self, gesture, app="nextcloud", which=0, staleness=0):
-        """The gesture as a generator, on the view of that many polls ago."""
-        stage = self._stage
-        self._app = APPS[app](stage.fake.store, stage.ledger, lambda: stage.now, self._numbers)
-        self._view = list(stage.ledger.present.values())
-        if staleness:
-            self._view = stage.views[-staleness:][0] or self._view
-        self._which = which
-        if gesture in REQUESTS:
-            return self._ask(gesture)
-        action, kind = GESTURES[gesture]
-        found = [version for version in self._view if kind in (version.kind, None)]
-        if not found:  # a view without candidates is mostly one just after a pick
-            found = [version for version in stage.ledger.versions if version.kind == kind]
-            found = found if kind == "candidate" else []
-        return iter(action(self, _nth(found, which)) if found else ())
+    def ask(self, dice):
+        self._open_app(dice)
+        kind = dice.choice(["plain", "with notes", *REQUESTS])
+        lines = [line.format(word=self._word()) for line in REQUESTS[kind]]
+        title = f"Topic{next(self._numbers)}"
+        self._stage.tell("gestures", f"a request, {kind}")
+        return self._app.create(INBOX, event(title, at(4, 15), None, *lines, uid="new"))
+
+    def act(self, dice, on=None):
+        """Any gesture that the app's view allows, or one on the event of that name."""
+        self._open_app(dice)
+        stage, self._view = self._stage, self._stage.view()
+        aimed_at = [version for version in self._view if version.name == on]
+        if not aimed_at and dice.random() < 0.3:
+            self._view = dice.choice(stage.views[-3:])
+        events = aimed_at or self._view
+        kinds = {version.kind for version in events}
+        possible = [
+            (kind, action) for kind in _GESTURES for action in _GESTURES[kind] if kind in kinds
+        ]
+        if not possible or dice.random() < 0.06:
+            stage.tell("gestures", "undo")
+            return self._undo()
+        kind, action = dice.choice(possible)
+        action = dice.choice([action, User.annotate]) if aimed_at else action
+        seen = dice.choice([version for version in events if version.kind == kind])
+        stage.tell("gestures", f"{type(self._app).__name__}: {action.__name__} {seen}")
+        return iter(action(self, seen))
+
+    def _open_app(self, dice):
+        stage, self._dice = self._stage, dice
+        self._app = dice.choice(APPS)(
+            stage.fake.store, stage.ledger, lambda: stage.now, self._numbers
+        )
 
     def _word(self):
         return f"word{next(self._numbers)}"
 
-    def _slot(self):
-        return _nth(_SLOTS, self._which // 3)
-
     def _calendar(self, seen):
-        return _nth([c for c in (PERSONAL, PERSONAL, TEAM) if c != seen.calendar], self._which // 3)
-
-    def _ask(self, kind):
-        lines = [line.format(word=self._word()) for line in REQUESTS[kind]]
-        title = f"Topic{next(self._numbers)}"
-        return self._app.create(INBOX, event(title, at(4, 15), None, *lines, uid="new"))
+        return self._dice.choice([c for c in (PERSONAL, PERSONAL, TEAM) if c != seen.calendar])
 
     def move(self, seen):
         return self._app.move(seen, self._calendar(seen))
@@ -75,7 +82,7 @@ class User:
         return self._app.edit(seen, STATUS="CONFIRMED")
 
     def drag(self, seen):
-        start = self._slot()
+        start = self._dice.choice(_SLOTS)
         return self._app.edit(seen, DTSTART=stamp(start), DTEND=stamp(start + timedelta(hours=1)))
 
     def annotate(self, seen):
@@ -85,7 +92,8 @@ class User:
         return self._app.edit(seen, SUMMARY=f"{seen['SUMMARY']} {self._word()}")
 
     def rewish(self, seen):
-        notes = f"when: {_nth(['tue', 'mon', 'wed'], self._which)}\\n{' '.join(sorted(seen.words))}"
+        day = self._dice.choice(["mon", "tue", "wed"])
+        notes = f"when: {day}\\n{' '.join(sorted(seen.words))}"
         return self._app.edit(seen, DESCRIPTION=notes)
 
     def add_attendees(self, seen):
@@ -109,37 +117,30 @@ class User:
 
     def place_by_hand(self, seen):
         title = seen["SUMMARY"] or "Errand"
-        return self._app.create(PERSONAL, event(title, self._slot(), uid="new"))
+        return self._app.create(PERSONAL, event(title, self._dice.choice(_SLOTS), uid="new"))
 
-    def undo(self, _):
-        """Take back the last change of the user's: what it removed returns, what it added goes."""
+    def _undo(self):
+        """Take back the user's last change: what it removed returns, and what it added goes."""
         versions = self._stage.ledger.versions
-        removed = sorted((v for v in versions if v.killer == "user"), key=lambda v: v.died)[-1:]
-        for gone in removed:
-            added = [v for v in versions if v.author == "user" and abs(v.born - gone.died) <= 1]
+        if removed := [version for version in versions if version.killer is USER and version.topic]:
+            gone = max(removed, key=lambda version: version.died)
+            added = [v for v in versions if v.author is USER and abs(v.born - gone.died) <= 1]
             moved = [v for v in added if v.calendar != gone.calendar and v.topic == gone.topic]
-            return itertools.chain(self._app.restore(gone), self._app.delete(*moved))
-        return ()
+            yield from self._app.restore(gone)
+            yield from self._app.delete(*moved)
 
 
-GESTURES = {
-    **{
-        f"{action.__name__} {kind}": (action, kind)
-        for kind, actions in {
-            "candidate": (
-                *(User.move, User.confirm, User.delete_others, User.copy, User.move_to_inbox),
-                *(User.drag, User.annotate, User.rename, User.add_attendees, User.dismiss_alarm),
-                *(User.delete, User.delete_all, User.take_slot),
-            ),
-            "request": (
-                *(User.annotate, User.rename, User.rewish, User.delete, User.move),
-                User.place_by_hand,
-            ),
-            "meeting": (User.drag, User.delete, User.move, User.annotate, User.move_to_inbox),
-            "errand": (User.drag, User.delete),
-            "notice": (User.delete, User.annotate),
-        }.items()
-        for action in actions
-    },
-    "undo": (User.undo, None),
+_GESTURES = {
+    "candidate": [
+        *[User.move, User.confirm, User.delete_others] * 4,
+        *(User.copy, User.move_to_inbox, User.delete, User.delete_all, User.take_slot),
+        *(User.drag, User.annotate, User.rename, User.add_attendees, User.dismiss_alarm),
+    ],
+    "request": [
+        *(User.annotate, User.rename, User.rewish, User.dismiss_alarm),
+        *(User.delete, User.move, User.place_by_hand),
+    ],
+    "meeting": [User.drag, User.annotate, User.delete, User.move, User.move_to_inbox],
+    "errand": [User.drag, User.delete],
+    "notice": [User.annotate, User.delete],
 }

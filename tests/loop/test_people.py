@@ -186,3 +186,8 @@ def test_hard_rules_hold_on_a_real_calendar(desk):
     desk.add(PERSONAL, "Visit", at(8, 15), at(8, 17), "X-APPLE-TRAVEL-DURATION;VALUE=DURATION:PT2H")
     in_week = [c for c in desk.offered() if at(4) <= c.start < at(9)]
     assert in_week and all(at(8, 9) <= c.start and c.end <= at(8, 13) for c in in_week)
+
+
+def test_an_invitation_past_the_limits_holds_up_no_request(fake_desk):
+    fake_desk.request("Spam", "", *FROM_BOB, "RRULE:FREQ=SECONDLY")
+    assert len(fake_desk.offered()) == 5

@@ -95,84 +95,6 @@ def test_an_edited_candidate_outlives_the_pick_of_another(desk):
     assert desk.events(SUGGESTIONS) == [kept] and desk.events(INBOX) == []
 
 
-def test_moving_the_request_makes_it_the_booking_as_it_is(desk):
-    candidates = desk.offered(notes="when: afternoon")
-    placed = desk.move(desk.drag(desk.events(INBOX)[0], at(6, 7)))
-    desk.wait()
-    assert (desk.events(PERSONAL), desk.events(SUGGESTIONS)) == ([placed], [])
-    assert_lesson(desk, placed.times, candidates)
-
-
-def test_an_event_on_its_way_into_the_inbox_is_not_deleted(desk):
-    """Thunderbird moves by PUT, then DELETE: for a moment the event is in both calendars."""
-    if desk.server.one_uid_an_account:
-        pytest.skip("this server refuses such a move")
-    original = desk.add(PERSONAL, "Budget review", at(5, 10))
-    desk.put(INBOX, original.data)
-    desk.wait()
-    desk.delete(original)
-    desk.wait()
-    assert (len(desk.events(INBOX)), len(desk.candidates()), desk.choices()) == (1, 5, [])
-
-
-def test_a_same_titled_event_made_by_hand_is_the_booking(desk):
-    candidates = desk.offered()
-    desk.now += timedelta(minutes=1)
-    placed = desk.add(PERSONAL, "budget  Review", at(6, 7))
-    desk.run()
-    assert (desk.events(PERSONAL), desk.events(SUGGESTIONS), desk.events(INBOX)) == (
-        [placed],
-        [],
-        [],
-    )
-    assert_lesson(desk, placed.times, candidates)
-
-
-@pytest.mark.parametrize(
-    "start, lines",
-    [
-        (at(13, 7), ()),
-        (at(6, 7), ("RRULE:FREQ=WEEKLY",)),
-        (at(6, 7), ("ORGANIZER:mailto:kim@example.org", "ATTENDEE:mailto:alice@example.test")),
-    ],
-    ids=["outside the window", "a series", "an invitation"],
-)
-def test_a_same_titled_event_that_does_not_count(fake_desk, start, lines):
-    candidates = fake_desk.offered()
-    fake_desk.add(PERSONAL, "Budget review", start, None, *lines)
-    fake_desk.wait()
-    assert (fake_desk.candidates(), fake_desk.choices()) == (candidates, [])
-
-
-def test_a_same_titled_event_that_was_there_first_does_not_count(desk):
-    earlier = desk.add(PERSONAL, "Budget review", at(6, 7))
-    candidates = desk.offered()
-    desk.drag(earlier, at(7, 7))
-    desk.wait()
-    assert (desk.candidates(), len(desk.events(INBOX))) == (candidates, 1)
-
-
-def test_a_same_titled_event_that_fits_two_requests_counts_for_neither(fake_desk):
-    fake_desk.request()
-    fake_desk.offered()
-    fake_desk.add(PERSONAL, "Budget review", at(6, 7))
-    fake_desk.run()
-    fake_desk.move(fake_desk.candidates()[0])
-    fake_desk.wait()
-    assert (len(fake_desk.candidates()), len(fake_desk.events(INBOX))) == (5, 1)
-
-
-def test_a_request_with_notes_that_the_hand_made_event_lacks_is_kept(desk):
-    desk.offered(notes="Bring figures")
-    desk.add(PERSONAL, "Budget review", at(6, 7))
-    desk.wait()
-    (request,), (notice,) = desk.events(INBOX), desk.events(SUGGESTIONS)
-    assert "notes" in notice.notes and len(desk.choices()) == 1
-    desk.delete(request)
-    desk.run()
-    assert desk.events(SUGGESTIONS) == []
-
-
 def test_deleting_the_others_books_the_survivor_after_the_quiet_period(desk):
     *others, survivor = desk.offered()
     desk.delete(*others)
@@ -314,3 +236,13 @@ def test_picks_change_what_is_offered(fake_desk):
 
     hours = [first_hour(week) for week in range(6)]
     assert hours[0] < 15 <= hours[-1]
+
+
+def test_a_move_of_the_booking_counts_by_when_it_was_made_not_seen(fake_desk):
+    candidates = fake_desk.offered()
+    fake_desk.confirm(candidates[0])
+    fake_desk.wait(timedelta(hours=1))
+    moved = fake_desk.drag(fake_desk.events(PERSONAL)[0], at(8, 18))
+    fake_desk.now += timedelta(days=2)
+    fake_desk.run()
+    assert_lesson(fake_desk, moved.times, candidates)

@@ -215,3 +215,33 @@ def test_a_request_that_the_server_will_not_book_holds_up_no_other(fake_desk):
     fake_desk.server.transport.before.clear()
     fake_desk.run()
     assert ([e.title for e in fake_desk.events(PERSONAL)], fake_desk.notices()) == (["One"], [])
+
+
+def test_a_notice_that_came_after_the_quiet_period_is_written_once(fake_desk):
+    survivor, *others = fake_desk.offered()
+    fake_desk.add(PERSONAL, "Dentist", at(9, 10))
+    fake_desk.drag(survivor, at(9, 10))
+    fake_desk.delete(*others)
+    fake_desk.wait()
+    (notice,) = fake_desk.notices()
+    assert fake_desk.wait().errors == []
+    assert "clashes" in notice.title and fake_desk.notices() == [notice]
+
+
+def test_a_notice_that_went_with_its_calendar_was_not_dismissed(fake_desk):
+    fake_desk.offered(notes="Bring figures")
+    fake_desk.add(PERSONAL, "Budget review", at(6, 7))
+    fake_desk.run()
+    fake_desk.app.delete_calendar(SUGGESTIONS)
+    fake_desk.run()
+    assert len(fake_desk.notices()) == 1
+
+
+def test_a_request_whose_booking_went_with_its_calendar_is_open_again(fake_desk):
+    fake_desk.app.make_calendar("Team")
+    fake_desk.offered(notes="Bring figures")
+    fake_desk.add("Team", "Budget review", at(6, 7))
+    fake_desk.run()
+    fake_desk.app.delete_calendar("Team")
+    fake_desk.wait()
+    assert (len(fake_desk.candidates()), len(fake_desk.choices())) == (5, 1)

@@ -1,0 +1,143 @@
+"""Work that is cut short, or done twice: by a retry, a second daemon or a new store."""
+
+import shutil
+from datetime import timedelta
+
+import httpx
+import pytest
+
+from pliantd.errors import PliantError
+from tests.loop.harness import INBOX, PERSONAL, SUGGESTIONS, at
+from tests.loop.test_people import WITH_BOB
+
+
+def cut_short(desk, method, number=1):
+    """Run until that write, which times out on its way. Returns it, to be delivered late."""
+    fake, earlier = desk.server.transport, len(desk.server.transport.requests)
+
+    def time_out(request):
+        if [each.method for each in fake.requests[earlier:]].count(method) == number:
+            raise httpx.ReadTimeout("on its way")
+
+    fake.before.append(time_out)
+    with pytest.raises(PliantError):
+        desk.run()
+    fake.before.clear()
+    return fake.requests[-1]
+
+
+def just_before(desk, method, action):
+    hooks = desk.server.transport.before
+
+    def hook(request):
+        if request.method == method:
+            hooks.clear()
+            action()
+
+    hooks.append(hook)
+
+
+@pytest.mark.parametrize(("seconds", "bookings"), [(20, 1), (600, 0)])
+def test_a_round_that_is_finished_at_once_can_be_won_by_survival(fake_desk, seconds, bookings):
+    fake_desk.request()
+    cut_short(fake_desk, "PUT", 3)
+    fake_desk.now += timedelta(seconds=seconds)
+    fake_desk.run()
+    fake_desk.delete(*fake_desk.candidates()[:-1])
+    fake_desk.wait()
+    assert (len(fake_desk.events(PERSONAL)), len(fake_desk.notices())) == (bookings, 1 - bookings)
+
+
+def test_a_request_outlives_a_booking_made_from_its_earlier_version(fake_desk):
+    desk = fake_desk
+    desk.confirm(desk.offered()[0])
+    late = cut_short(desk, "PUT")
+    request = desk.edit(desk.events(INBOX)[0], DESCRIPTION="Bring figures")
+    just_before(desk, "GET", lambda: desk.server.transport.answer(late))
+    desk.run()
+    assert (desk.events(INBOX), len(desk.events(PERSONAL))) == ([request], 1)
+    assert "notes" in desk.notices()[0].notes
+
+
+def test_a_candidate_outlives_a_booking_made_from_its_earlier_version(fake_desk):
+    desk = fake_desk
+    moved = desk.move(desk.offered("Budget review", "", *WITH_BOB)[0])
+    cut_short(desk, "MOVE")
+    edited = desk.edit(moved, DESCRIPTION=f"{moved.notes}\nKim's number: 555")
+    desk.run()
+    assert edited in desk.events(PERSONAL) and "picked twice" in desk.notices()[0].title
+
+
+def test_a_late_booking_beside_another_gets_a_notice_and_a_copy_does_not(fake_desk):
+    desk = fake_desk
+    first, second, *_ = desk.offered()
+    desk.confirm(first)
+    late = cut_short(desk, "PUT")
+    desk.delete(first)
+    desk.move(second)
+    desk.run()
+    desk.copy(desk.events(PERSONAL)[0], DTSTART=at(9, 10), DTEND=at(9, 11))
+    desk.run()
+    assert desk.notices() == []
+    desk.server.transport.answer(late)
+    desk.run()
+    assert "picked twice" in desk.notices()[0].title
+
+
+def test_a_new_store_keeps_a_request_that_was_renamed_after_its_booking(fake_desk):
+    desk = fake_desk
+    desk.confirm(desk.offered()[0])
+    cut_short(desk, "DELETE")
+    shutil.rmtree(desk.state_dir)
+    request = desk.edit(desk.events(INBOX)[0], SUMMARY="Budget review with Kim")
+    desk.run()
+    assert desk.events(INBOX) == [request] and "title" in desk.notices()[0].notes
+
+
+def test_a_new_store_books_a_dragged_copy_under_the_requests_new_title(fake_desk):
+    first = fake_desk.offered()[0]
+    shutil.rmtree(fake_desk.state_dir)
+    fake_desk.edit(fake_desk.events(INBOX)[0], SUMMARY="Budget talk")
+    fake_desk.copy(first, DTSTART=at(9, 10), DTEND=at(9, 11))
+    fake_desk.run()
+    assert [e.title for e in fake_desk.events(PERSONAL)] == ["Budget talk"]
+
+
+def test_an_old_copy_of_a_deleted_request_does_not_rename_the_pick(fake_desk, other_desk):
+    request = fake_desk.edit(fake_desk.request(), SUMMARY=None)
+    other_desk.run()
+    request = fake_desk.edit(request, SUMMARY="Budget review")
+    fake_desk.run()
+    fake_desk.delete(request)
+    fake_desk.move(fake_desk.candidates()[0])
+    other_desk.run()
+    assert [e.title for e in fake_desk.events(PERSONAL)] == ["Budget review"]
+
+
+def test_what_one_daemon_has_replaced_the_other_does_not(fake_desk, other_desk):
+    fake_desk.offered()
+    other_desk.run()
+    fake_desk.app.delete_calendar(SUGGESTIONS)
+    fake_desk.run()
+    other_desk.run()
+    assert len(fake_desk.candidates()) == 5
+
+
+def test_what_another_daemon_withdraws_is_not_the_users_choice(fake_desk, other_desk):
+    _, taken, *others = fake_desk.offered()
+    fake_desk.delete(*others)
+    fake_desk.run()
+    other_desk.run()
+    fake_desk.add(PERSONAL, "Dentist", *taken.times)
+    cut_short(other_desk, "PUT")
+    fake_desk.wait()
+    assert [e.title for e in fake_desk.events(PERSONAL)] == ["Dentist"]
+
+
+def test_two_daemons_do_not_take_turns_at_a_requests_notice(fake_desk, other_desk):
+    other_desk.configure('[people.kim]\naddress = "kim@example.test"')
+    fake_desk.request(notes="invite: kim, lee")
+    for desk in [fake_desk, other_desk] * 4:
+        desk.run()
+    assert [r.method for r in fake_desk.server.transport.writes].count("PUT") == 2
+    assert len(fake_desk.events(SUGGESTIONS)) == 1
