@@ -2,18 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
 from typing import Self, TypedDict
-from zoneinfo import ZoneInfo
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from pliantd.config import Settings, parse_settings
 from pliantd.explaining import Explainer, Past
-from pliantd.learning.choices import make_choice
+from pliantd.learning.choices import busy_times, make_choice
 from pliantd.learning.default import DefaultLearner
 from pliantd.learning.learner import Evidence, Learner, Profile, Situation
 from pliantd.learning.ranking import Ranking, rank
@@ -71,7 +69,7 @@ class Assistant:
     def learn(self, choices: Iterable[Choice]) -> None:
         """Replace all choices. Of several with one key, the last counts."""
         by_key = {choice.key: choice for choice in choices}
-        ordered = tuple(sorted(by_key.values(), key=lambda choice: choice.made_at.timestamp()))
+        ordered = tuple(sorted(by_key.values(), key=lambda c: c.made_at.timestamp()))
         if ordered != self._choices:
             self._choices, self._fitted = ordered, None
 
@@ -85,7 +83,11 @@ class Assistant:
         option: Option | None = None,
         key: str | None = None,
     ) -> Choice:
-        """Learn that the user took this time, shown or not, over the proposal's candidates."""
+        """Learn that the user took this time, shown or not, over the proposal's candidates.
+
+        Each call is a new lesson, unless its `key` is that of an earlier one, which it replaces.
+        """
+        key = key or f"{now:%Y%m%dT%H%M%S}-{len(self._choices):06}"
         span = Span(start, end)
         choice = make_choice(self.scheduler, proposal, span, now=now, option=option, key=key)
         self.learn([*self._choices, choice])
@@ -157,7 +159,7 @@ class Assistant:
             understood=problem.understood,
             ranking=ranked[: len(exact)],
             candidates=shown,
-            calendar=_busy_times(nearby, [problem.window, *shown], self.settings.timezone),
+            calendar=busy_times(nearby, [problem.window, *shown]),
             obstacle="" if shown else self.scheduler.obstacle(problem, **known),
         )
 
@@ -233,16 +235,3 @@ def _one_thread() -> AbstractContextManager[object]:
 def _check_aware(now: datetime) -> None:
     if now.tzinfo is None:
         raise ValueError("`now` needs a time zone")
-
-
-def _busy_times(
-    events: Iterable[Event], spans: Sequence[Span], zone: ZoneInfo
-) -> tuple[Event, ...]:
-    """What a lesson needs of the calendar: the weeks in which a pick may lie, with no text."""
-    first = week_start(min(span.start for span in spans), zone)
-    last = week_start(max(span.end for span in spans) + timedelta(weeks=1, seconds=-1), zone)
-    return tuple(
-        replace(event, title="", people=(), place="", uid="")
-        for event in events
-        if event.end > first and event.start < last
-    )

@@ -13,8 +13,10 @@ import numpy as np
 from pliantd.learning import svm
 from pliantd.learning.learner import Floats, Indices
 
-_SINCE_SHIFT = (1, 2, 3, 5, 8, 13, 21, 34)  # the numbers of picks since a shift that are tried
-_SHIFT_CHANCE = 0.01  # at each pick
+# The numbers of picks since a shift that are tried. One odd pick is no shift.
+_SINCE_SHIFT = (2, 3, 5, 8, 13, 21, 34)
+_SHIFT_CHANCE = 0.025  # at each pick
+_KEPT = 0.25  # how much of the former taste a shift leaves
 _STALE_CHANCE = 0.02  # that the calendar's taste was already out of date at the first pick
 _STRETCH = 0.4  # a prior's mean is often right in direction and wrong in size
 _NEGLIGIBLE = 0.02
@@ -53,7 +55,7 @@ class _Account:
     prior: Prior
     solution: svm.Solution
     log_odds: float
-    since_shift: int = 0  # picks; 0 with no shift
+    before_picks: Floats
 
     @property
     def weights(self) -> Floats:
@@ -65,7 +67,6 @@ class Belief:
     weights: Floats
     before_picks: Floats
     doubts: Floats
-    since_shift: int  # picks, if the taste probably shifted; else 0
 
 
 def believe(
@@ -75,7 +76,7 @@ def believe(
     accounts = []
     for prior in priors:
         solution = picks.fit(prior, slice(None))
-        accounts.append(_Account(prior, solution, prior.log_odds + solution.evidence))
+        accounts.append(_Account(prior, solution, prior.log_odds + solution.evidence, prior.mean))
     accounts += _shifts(picks, max(accounts, key=lambda account: account.log_odds), afresh)
 
     log_odds = np.array([account.log_odds for account in accounts])
@@ -91,21 +92,24 @@ def believe(
         for account, count in zip(accounts, draws, strict=True)
         if count
     ]
-    shifts = np.array([account.since_shift for account in accounts])
-    since_shift = shifts[(shares * (shifts > 0)).argmax()] if shares[shifts > 0].sum() > 0.5 else 0
-    before_picks = shares @ [account.prior.mean for account in accounts]
-    return Belief(weights, before_picks, np.vstack(errors), int(since_shift))
+    before_picks = shares @ [account.before_picks for account in accounts]
+    return Belief(weights, before_picks, np.vstack(errors))
 
 
 def _shifts(picks: Picks, steady: _Account, afresh: Prior) -> Iterator[_Account]:
-    """Accounts in which the `steady` one held until some picks ago."""
+    """Accounts in which the `steady` one held until some picks ago, and then changed."""
     total = int(picks.ages.max(initial=-1)) + 1
+    if total < _SINCE_SHIFT[0]:
+        return
     counts = [count for count in _SINCE_SHIFT if count < total]
-    chances = _SHIFT_CHANCE * np.diff(counts, prepend=0)
-    earlier, later = steady.solution, None
-    for count, chance in [*zip(counts, chances, strict=True), (total, _STALE_CHANCE)][:total]:
+    chances = _SHIFT_CHANCE * np.diff(counts, prepend=1)
+    earlier = steady.solution
+    for count, chance in [*zip(counts, chances, strict=True), (total, _STALE_CHANCE)]:
         cut = int((picks.ages >= count).sum())
         earlier = picks.fit(steady.prior, slice(cut), earlier.weights)
-        later = picks.fit(afresh, slice(cut, None), later.weights if later else None)
-        log_odds = steady.prior.log_odds + np.log(chance) + earlier.evidence + later.evidence
-        yield _Account(afresh, later, log_odds, count)
+        log_odds = steady.prior.log_odds + np.log(chance) + earlier.evidence
+        former = steady.prior.mean + steady.prior.restored(earlier.weights)
+        prior = Prior(afresh.mean + _KEPT * (former - afresh.mean), afresh.scales)
+        later = picks.fit(prior, slice(cut, None))
+        origin = afresh.mean + _KEPT * (steady.prior.mean - afresh.mean)
+        yield _Account(prior, later, log_odds + later.evidence, origin)

@@ -1,11 +1,12 @@
 """Turning a pick into a lesson."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import datetime
-from hashlib import blake2s
+from datetime import datetime, timedelta
 
 from pliantd.learning.ranking import clashes_of, given_up_by
-from pliantd.model import Choice, Option, Proposal, Span
+from pliantd.learning.timeline import week_start
+from pliantd.model import Choice, Event, Option, Proposal, Span
 from pliantd.scheduling import Scheduler
 
 
@@ -15,8 +16,8 @@ def make_choice(
     span: Span,
     *,
     now: datetime,
+    key: str,
     option: Option | None = None,
-    key: str | None = None,
 ) -> Choice:
     """The user took `span`, shown or not. Pass `option` where a time does not identify it."""
     if span.length.total_seconds() <= 0:
@@ -25,14 +26,26 @@ def make_choice(
     shown = [_bare(candidate) for candidate in proposal.candidates]
     same = [_identity(candidate) == _identity(picked) for candidate in shown]
     return Choice(
-        key=key or _default_key(proposal),
+        key=key,
         made_at=now,
         request=proposal.request,
         proposed_at=proposal.made_at,
         picked=_bare(picked),
         rejected=tuple(candidate for candidate, it in zip(shown, same, strict=True) if not it),
         shown_rank=same.index(True) + 1 if any(same) else None,
-        calendar=proposal.calendar,
+        calendar=busy_times(proposal.calendar, [proposal.window, picked, *shown]),
+    )
+
+
+def busy_times(events: Iterable[Event], spans: Sequence[Span]) -> tuple[Event, ...]:
+    """What a lesson needs of a calendar: whole weeks around the spans, and none of its text."""
+    zone = spans[0].start.tzinfo
+    first = week_start(min(span.start for span in spans), zone)
+    last = week_start(max(span.end for span in spans) + timedelta(weeks=1, seconds=-1), zone)
+    return tuple(
+        replace(event, title="", people=(), place="", uid="")
+        for event in events
+        if event.end > first and event.start < last
     )
 
 
@@ -62,17 +75,3 @@ def _identity(option: Option) -> tuple[object, ...]:
 
 def _bare(option: Option) -> Option:
     return replace(option, explanation="", justification=None)
-
-
-def _default_key(proposal: Proposal) -> str:
-    """The same for a second pick from one proposal, which then corrects the first."""
-    shown = [option.instants for option in proposal.candidates]
-    busy = [event.instants for event in proposal.calendar]
-    facts = (
-        proposal.request.title,
-        proposal.request.wish,
-        proposal.made_at.timestamp(),
-        shown,
-        busy,
-    )
-    return blake2s(repr(facts).encode(), digest_size=8).hexdigest()

@@ -22,16 +22,17 @@ from pliantd.learning.schemes import active_features
 from pliantd.learning.timeline import HOUR, rows_of
 from pliantd.model import Choice, Event, Option
 
-_PICK_COST = 1.5  # of each pair
-_MOST_PICKS, _MOST_REJECTED = 80, 6
+_PICK_COST = 1.3  # of each pair
+_FRESH_COST, _FRESH_PICKS = 1.0, 5  # on top for the latest pick, and in how many picks it halves
+_MOST_PICKS, _MOST_REJECTED, _MOST_PAIRS = 80, 15, 400
+_USUAL_PAIRS = 5  # a pick with more shares the cost of this many among them
 _HALF_LIFE_PICKS, _HALF_LIFE = 60, timedelta(days=365)
-_DOUBTS = 64
+_DOUBTS = 160
 
 # While the history is worth fewer meetings than this, those seen around each pick are added to it.
 _THIN_HISTORY = 60
-_MOST_SEEN, _MOST_SEEN_A_PICK, _SEEN_RIVALS = 400, 20, 8
+_MOST_SEEN, _MOST_SEEN_A_PICK, _SEEN_RIVALS = 400, 20, 12
 
-_TABLE_LOG_ODDS = -2.0  # that a person of whom nothing is known has the tastes of the 2005 paper
 _MOST_ALPHA = 0.8  # so that what was learned still orders the times that meet a stated taste
 
 
@@ -53,7 +54,7 @@ class DefaultLearner:
     def fit(self, evidence: Evidence) -> Profile:
         if evidence.history is not self._history:
             self._read_history(evidence)
-        choices = evidence.choices[-_MOST_PICKS:]
+        choices = _latest(evidence.choices)
         self._lessons = {c: self._lessons.get(c) or self._lesson(c) for c in choices}
         lessons = {c: lesson for c, lesson in self._lessons.items() if len(lesson.pairs)}
         kinds = Kinds.of(choice.request for choice in reversed(lessons))
@@ -61,7 +62,9 @@ class DefaultLearner:
         usual = Prior(*np.array([(term.mean, term.scale) for term in terms]).T)
 
         picks = _picks(lessons, kinds, len(terms))
-        priors = _priors(usual, self._verdict_with(choices), len(self._space.terms))
+        # Table 1 predicts real calendars badly, so with one of those it must earn its say by picks.
+        table_log_odds = max(-0.7 - self._verdict.strength / 4, -5)
+        priors = _priors(usual, self._verdict_with(choices), len(self._space.terms), table_log_odds)
         belief = believe(picks, priors, usual, _DOUBTS, np.random.default_rng(self._seed))
         alpha = min(stated_share(len(evidence.choices)), _MOST_ALPHA) if self._advice else 0.0
         seen = sum((each.seen for each in self._lessons.values()), np.zeros(len(self._space.terms)))
@@ -73,10 +76,9 @@ class DefaultLearner:
             alpha=alpha,
             pairs=Pairs(picks.pairs, tuple(c.key for c in lessons for _ in lessons[c].pairs)),
             seen=np.pad(seen, (0, len(kinds.terms))),
-            doubts=belief.doubts * (1 - alpha),
+            doubts=belief.doubts * (1 - alpha) * (1 - 0.6 * self._verdict.certainty),
             usual=usual.mean,
             before_picks=belief.before_picks,
-            shifted_at=[*lessons][-belief.since_shift].made_at if belief.since_shift else None,
         )
 
     def _read_history(self, evidence: Evidence) -> None:
@@ -126,6 +128,14 @@ class DefaultLearner:
         return stated
 
 
+def _latest(choices: Sequence[Choice]) -> Sequence[Choice]:
+    """As many as one fit can afford."""
+    pairs = np.cumsum(
+        [min(len(c.rejected), _MOST_REJECTED) for c in choices[: -_MOST_PICKS - 1 : -1]]
+    )
+    return choices[len(choices) - int((pairs <= _MOST_PAIRS).sum()) :]
+
+
 def _describe(
     space: Space, kinds: Kinds, situation: Situation, options: Sequence[Option]
 ) -> Floats:
@@ -139,19 +149,23 @@ def _picks(lessons: dict[Choice, _Lesson], kinds: Kinds, width: int) -> Picks:
     made = np.array([choice.made_at.timestamp() for choice in lessons])
     halvings = ages / _HALF_LIFE_PICKS + (made.max(initial=0) - made) / _HALF_LIFE.total_seconds()
     pairs = np.vstack([np.zeros((0, width)), *blocks])
-    return Picks(pairs, (_PICK_COST * 0.5**halvings).repeat(sizes), ages.repeat(sizes))
+    costs = (_PICK_COST + _FRESH_COST * 0.5 ** (ages / _FRESH_PICKS)) * 0.5**halvings
+    costs *= _USUAL_PAIRS / np.maximum(sizes, _USUAL_PAIRS)
+    return Picks(pairs, costs.repeat(sizes), ages.repeat(sizes))
 
 
-def _priors(usual: Prior, verdict: Verdict, kinds_from: int) -> tuple[Prior, Prior]:
+def _priors(
+    usual: Prior, verdict: Verdict, kinds_from: int, table_log_odds: float
+) -> tuple[Prior, Prior]:
     """For someone with everyday tastes, and for someone who minds the shares of Table 1."""
     mean, scales = usual.mean.copy(), usual.scales.copy()
     mean[CORE_PART] = verdict.core
     # The more the calendar has told, the less is left to find out.
-    scales[CORE_PART] *= 0.6 + 0.4 / (1 + verdict.strength / 50)
+    scales[CORE_PART] *= 1 - 0.4 * verdict.certainty
     everyday = Prior(mean, scales)
 
     mean, scales = usual.mean.copy(), usual.scales.copy()
-    mean[CORE_PART], mean[TABLE_PART] = 0, verdict.table * 1.3
+    mean[CORE_PART], mean[TABLE_PART] = 0, verdict.table
     scales[CORE_PART], scales[TABLE_PART] = scales[CORE_PART] / 10, TABLE_SCALE
     scales[kinds_from:] = 0
-    return everyday, Prior(mean, scales, _TABLE_LOG_ODDS)
+    return everyday, Prior(mean, scales, table_log_odds)

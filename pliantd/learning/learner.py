@@ -60,7 +60,6 @@ class Profile:
     doubts: Floats  # each row is a plausible error of `weights`; no rows if that is not known
     usual: Floats  # `learned` as it would be with neither calendar nor picks
     before_picks: Floats  # and with the calendar, but no picks
-    shifted_at: datetime | None = None  # of the first pick after the user's taste last changed
 
     @cached_property
     def weights(self) -> Floats:
@@ -90,6 +89,11 @@ class Pool:
     scores: Floats
     seen: Floats  # as in Profile
     doubts: Floats
+
+    @cached_property
+    def plausible_scores(self) -> Floats:
+        """A column for each doubt."""
+        return self.scores[:, None] + self.features @ self.doubts.T
 
 
 # The next option to show, given those chosen so far and those still allowed (at least one is).

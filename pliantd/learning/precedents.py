@@ -18,11 +18,13 @@ _MEANS: Floats = np.array([term.mean for term in CORE])
 _SCALES: Floats = np.array([term.scale for term in CORE])
 _IS_LEAD = np.array([term.concept == placement.LEAD for term in CORE])
 
+_SINGLE: type = np.float32  # a year's pairs are the daemon's peak of memory
 _COST = 4.0  # of all the pairs of one meeting together
 _ROUNDS = 3
 _SHARPNESS = 3.0  # log odds for each margin of lead
-TABLE_SCALE = 0.18
-_TABLE_RIVALS = 6
+TABLE_SCALE = 0.2
+_TABLE_RIVALS = 8
+_TABLE_GAIN = 1.5  # picks follow a taste more closely than a calendar does
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,11 @@ class Verdict:
     core: Floats
     table: Floats
     strength: float  # how many fresh precedents they are worth
+
+    @property
+    def certainty(self) -> float:
+        """From 0 with no precedents towards 1."""
+        return self.strength / (self.strength + 50)
 
 
 def precedents_of(decisions: Iterable[Decision]) -> list[Precedent]:
@@ -75,24 +82,25 @@ def weigh(precedents: Sequence[Precedent]) -> Verdict:
     weights = np.array([precedent.weight for precedent in precedents])
     core = _fit_core([precedent.core for precedent in precedents], weights)
     sizes = np.array([len(precedent.table) for precedent in precedents])
-    pairs = np.vstack([precedent.table for precedent in precedents], dtype=float) * TABLE_SCALE
+    pairs: Floats = np.vstack([precedent.table for precedent in precedents], dtype=_SINGLE)
+    pairs *= TABLE_SCALE
     table = svm.solve(pairs, np.ones(len(pairs)), np.repeat(_COST * weights / sizes.clip(1), sizes))
-    return Verdict(core, table.weights * TABLE_SCALE, weights.sum())
+    return Verdict(core, table.weights * TABLE_SCALE * _TABLE_GAIN, weights.sum())
 
 
 def _fit_core(blocks: Sequence[NDArray[np.float32]], weights: Floats) -> Floats:
     sizes = np.array([len(block) for block in blocks])
-    pairs = np.vstack(blocks, dtype=float)
-    needed = 1 - pairs @ _MEANS
+    pairs: Floats = np.vstack(blocks, dtype=_SINGLE)
+    needed = 1 - pairs @ _MEANS.astype(_SINGLE)
     pairs *= _SCALES
     costs = np.repeat(_COST * weights / sizes, sizes)
-    solution = svm.solve(pairs, needed, costs)
+    fitted = svm.solve(pairs, needed, costs).weights
 
     def by_meeting(values: Floats) -> Floats:
         return np.repeat(np.add.reduceat(values, sizes.cumsum() - sizes) / sizes, sizes)
 
     for _ in range(_ROUNDS):
-        margins = (1 - needed + pairs @ solution.weights).clip(-5, 5)
+        margins = (1 - needed + pairs @ fitted).clip(-5, 5)
         # Many meetings were placed by someone else. Trust each by how much likelier the user is
         # to have taken its slot than chance is.
         choices = np.repeat(sizes + 1, sizes)
@@ -100,5 +108,5 @@ def _fit_core(blocks: Sequence[NDArray[np.float32]], weights: Floats) -> Floats:
         # Only the top of a ranking is ever shown, so the close rivals matter most.
         closeness = np.exp(np.maximum(1 - margins, 0))
         trust = odds / (odds + 1) * closeness / by_meeting(closeness)
-        solution = svm.solve(pairs, needed, costs * trust, solution.weights)
-    return _MEANS + _SCALES * solution.weights
+        fitted = svm.solve(pairs, needed, costs * trust, fitted).weights
+    return _MEANS + _SCALES * fitted

@@ -9,18 +9,18 @@ from pliantd.learning.learner import Flags, Floats, Pool, Role, Scheme
 from pliantd.learning.ranking import Ranking, given_up_by
 from pliantd.model import Span
 
-_PICK_NOISE = 0.2  # in margins: options this close are both picked now and then
+_PICK_NOISE = 0.3  # in margins: options this close are both picked now and then
 
 
 def best_set(pool: Pool, chosen: Sequence[int], allowed: Flags, rng: np.random.Generator) -> int:
     """The best, and after it whichever most raises the expected utility of the user's pick."""
     if not chosen or not len(pool.doubts):
         return schemes.best(pool, chosen, allowed, rng)
-    rows = np.concatenate([chosen, np.flatnonzero(allowed)])
-    utilities = (pool.scores[rows, None] + pool.features[rows] @ pool.doubts.T) / _PICK_NOISE
-    so_far = np.logaddexp.reduce(utilities[: len(chosen)], axis=0)
-    gains = np.logaddexp(0, utilities[len(chosen) :] - so_far).mean(axis=1)
-    return int(rows[len(chosen) + gains.argmax()])
+    rows = np.flatnonzero(allowed)
+    so_far = np.logaddexp.reduce(pool.plausible_scores[list(chosen)] / _PICK_NOISE, axis=0)
+    leads = (pool.plausible_scores[rows] / _PICK_NOISE - so_far).clip(-500, 500)
+    gains = np.log1p(np.exp(leads)).mean(axis=1)
+    return int(rows[gains.argmax()])
 
 
 SCHEMES: dict[str, Scheme] = {"best-set": best_set, **schemes.SCHEMES}
@@ -94,7 +94,8 @@ class _Shelf:
         latest = _packed_ends(-self.ends[allowed], -self.starts[allowed], wanted)
         before = np.searchsorted(earliest, self.starts, "right")
         after = np.searchsorted(latest, -self.ends, "right")
-        return allowed & np.greater_equal(before + 1 + after, len(earliest))
+        fits: Flags = before + 1 + after >= len(earliest)
+        return allowed & fits
 
 
 def _packed_ends(starts: Floats, ends: Floats, most: int) -> list[float]:

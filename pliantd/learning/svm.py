@@ -13,6 +13,7 @@ from pliantd.learning.learner import Floats
 
 _MOST_STEPS = 40
 _SHORTEST_STEP = 1e-3
+_TOLERANCE = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +37,15 @@ class Solution:
 
 
 def solve(pairs: Floats, needed: Floats, costs: Floats, start: Floats | None = None) -> Solution:
-    root = np.sqrt(costs)
-    pairs, needed = pairs * root[:, None], needed * root
+    """The large arrays keep the precision of `pairs`."""
+    root = np.sqrt(costs, dtype=pairs.dtype)
+    pairs, needed = pairs * root[:, None], (needed * root).astype(pairs.dtype)
 
     def objective(weights: Floats) -> float:
         short = np.maximum(needed - pairs @ weights, 0)
         return float(weights @ weights + short @ short) / 2
 
-    weights = np.zeros(pairs.shape[1]) if start is None else start
+    weights = np.zeros(pairs.shape[1], pairs.dtype) if start is None else start
     for _ in range(_MOST_STEPS):
         # With the support fixed the problem is a ridge regression, so this step is often the last.
         support = pairs @ weights < needed
@@ -55,13 +57,15 @@ def solve(pairs: Floats, needed: Floats, costs: Floats, start: Floats | None = N
         while step > _SHORTEST_STEP and objective(weights + step * (target - weights)) > reached:
             step /= 2
         weights = weights + step * (target - weights)
+        if reached - objective(weights) <= _TOLERANCE * reached:
+            break
     return Solution(weights, objective(weights), pairs[support])
 
 
 def _gram(rows: Floats) -> Floats:
     """I + RRᵀ or I + RᵀR, whichever is smaller."""
     gram = rows @ rows.T if len(rows) < rows.shape[1] else rows.T @ rows
-    return gram + np.eye(len(gram))
+    return gram + np.eye(len(gram), dtype=gram.dtype)
 
 
 def _ridge(rows: Floats, targets: Floats) -> Floats:

@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
-from datetime import datetime, time, timedelta
+from datetime import datetime, time, timedelta, tzinfo
 from functools import lru_cache
 from typing import Self
 from zoneinfo import ZoneInfo
@@ -33,7 +33,7 @@ def minute_of(moment: datetime, zone: ZoneInfo) -> int:
     return (local.toordinal() - 1) * DAY + local.hour * HOUR + local.minute
 
 
-def week_start(moment: datetime, zone: ZoneInfo) -> datetime:
+def week_start(moment: datetime, zone: tzinfo | None) -> datetime:
     day = moment.astimezone(zone).date()
     return datetime.combine(day - timedelta(days=day.weekday()), time.min, zone)
 

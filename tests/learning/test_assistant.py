@@ -94,19 +94,27 @@ def test_a_choice_records_facts_but_no_text():
     assistant = assistant_with()
     busy = [meeting(0, 9, title="Secret", people=("kim@example.org",), uid="u"), meeting(-40, 9)]
     proposal = ask(assistant, calendar=busy)
-    choice = keep(assistant, proposal, proposal.candidates[2])
+    assert proposal.calendar == (meeting(0, 9),)
+    choice = keep(assistant, replace(proposal, calendar=tuple(busy)), proposal.candidates[2])
     assert (choice.shown_rank, len(choice.rejected)) == (3, 4)
     assert choice.calendar == (meeting(0, 9),)
 
 
-def test_a_time_of_ones_own_beats_all_shown_and_a_second_pick_corrects_the_first():
+def test_a_time_of_ones_own_beats_all_shown_and_its_key_corrects_an_earlier_pick():
     assistant = assistant_with()
     proposal = ask(assistant)
-    keep(assistant, proposal, proposal.candidates[0])
+    key = keep(assistant, proposal, proposal.candidates[0]).key
     start, end = at(19, 20.25).astimezone(UTC), at(19, 21).astimezone(UTC)
-    choice = assistant.learn_choice(replace(proposal, ranking=()), start, end, now=at(0))
+    choice = assistant.learn_choice(replace(proposal, ranking=()), start, end, now=at(0), key=key)
     assert (choice.shown_rank, len(choice.rejected), choice.picked.start) == (None, 5, start)
     assert assistant.choices == (choice,)
+
+
+def test_the_same_pick_made_again_is_another_lesson():
+    assistant = assistant_with()
+    teach(assistant, 12, [0, 0, 0, 0])
+    assert len(assistant.choices) == 4
+    assert hour_of(ask(assistant).ranking[0]) == 12
 
 
 def test_the_profile_depends_on_the_evidence_and_not_on_its_order():

@@ -52,23 +52,15 @@ def test_kinds_of_meeting_get_their_own_times():
     assert first_hour(assistant, 10, title="Review of the budget") >= 15
 
 
-def test_a_change_of_taste_is_followed_within_three_picks():
+def test_one_odd_pick_changes_nothing_and_three_change_the_taste():
     assistant = assistant_with()
     assistant.learn_history(habit(9), now=at(-3))
     teach(assistant, 9, range(15))
     teach(assistant, 16, [15])
+    assert first_hour(assistant, 16) == 9
     teach(assistant, 9, range(16, 20))
-    assert assistant.profile(at(0)).shifted_at is None
     teach(assistant, 15, range(20, 23))
     assert first_hour(assistant, 23) == 15
-    assert assistant.profile(at(0)).shifted_at == assistant.choices[20].made_at
-
-
-def test_one_odd_pick_does_not_undo_a_taste():
-    assistant = assistant_with()
-    teach(assistant, 9, range(12))
-    teach(assistant, 16, [12])
-    assert first_hour(assistant, 13) == 9
 
 
 @pytest.mark.parametrize("way", ["learn_history", "calendar", "both"])
