@@ -16,7 +16,8 @@ _MOST = 4  # likes, and dislikes
 _WEAKEST = 0.03  # the spread of scores that a taste must cause, in margins
 # Standard deviations between a count and chance. Of so many traits, a few reach the first by luck.
 _LIKELY, _SURE = 1.2, 2.5
-_CHOSEN, _ADDED = 0.7, 0.15  # standard deviations, and a share of the effect
+_CHOSEN, _SURELY_CHOSEN = 0.7, 1.7  # the same, against the suggestions alone
+_ADDED = 0.15  # a share of the effect
 _VOICE = {Source.PICKS: 1.0, Source.CALENDAR: 0.5}  # a calendar is partly the doing of others
 _RARELY = 1 / 3  # nobody avoids what they do more often than this
 _SAME = 0.6  # the correlation at which two traits say one thing
@@ -62,6 +63,7 @@ class _Finding(NamedTuple):
     at: int  # among the traits
     weight: float  # the effect on scores, times how hard chance finds it to explain the count
     tally: Count
+    sure: bool
 
 
 def tastes(record: Record, trials: Mapping[Source, Sequence[Trial]]) -> list[Taste]:
@@ -88,10 +90,10 @@ def tastes(record: Record, trials: Mapping[Source, Sequence[Trial]]) -> list[Tas
         Taste(
             words=record.traits[at].many,
             strength=round(weight / strongest, 3),
-            sure=abs(count.surprise) >= _SURE,
+            sure=sure,
             evidence=sentence(counted(record.traits[at], count)),
         )
-        for at, weight, count in kept
+        for at, weight, count, sure in kept
     ]
 
 
@@ -112,11 +114,13 @@ def _borne_out(record: Record, source: Source, trials: Sequence[Trial]) -> Itera
         # Picking what was on offer shows less of the user than of the assistant. So a default
         # becomes their taste only if they added to it, or chose it over suggestions without it.
         count = replace(record.count(index, source), chance=(free[index] + offered[index]) / 2)
-        chose = replace(count, chance=offered[index]).surprise * np.sign(effect) >= _CHOSEN
-        shown = chose or by_source[source] / effect >= _ADDED
+        surprise = count.surprise * np.sign(effect)
+        chose = replace(count, chance=offered[index]).surprise * np.sign(effect)
+        shown = chose >= _CHOSEN or by_source[source] / effect >= _ADDED
         plain = effect > 0 or count.hits <= _RARELY * count.of
-        if shown and plain and count.surprise * np.sign(effect) >= _LIKELY:
-            yield _Finding(index, effect * abs(count.surprise) * _VOICE[source], count)
+        if shown and plain and surprise >= _LIKELY:
+            sure = bool(surprise >= _SURE and chose >= _SURELY_CHOSEN)
+            yield _Finding(index, float(effect * surprise * _VOICE[source]), count, sure)
 
 
 def _effects(analysis: Analysis) -> Floats:

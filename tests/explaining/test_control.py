@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import reduce
 from operator import getitem
+from pathlib import Path
 
 import pytest
 
@@ -149,3 +150,9 @@ def test_what_is_no_export_is_refused(there, data):
 def test_an_export_that_cannot_be_written_says_why(here, tmp_path):
     result = here.run("export", tmp_path / "missing" / "choices.json")
     assert result.exit_code == 1 and "No such file or directory" in result.output
+
+
+def test_the_documented_example_imports(there):
+    page = (Path(__file__).parents[2] / "docs" / "explanations.md").read_text(encoding="utf-8")
+    example = page.partition("```json")[2].partition("```")[0]
+    assert there.run("import", "-", input=example).output == "Imported 1 choice.\n"

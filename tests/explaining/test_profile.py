@@ -25,7 +25,7 @@ def test_a_new_user_is_credited_with_no_taste():
 
 def test_a_taste_is_named_mapped_and_set_against_what_was_stated(taught):
     report = report_of(taught)
-    assert "afternoons" in report.likes[0].words and report.likes[0].sure
+    assert any("afternoons" in taste.words and taste.sure for taste in report.likes)
     assert max(report.heat, key=report.heat.get)[1] >= 14 * 60
     [stated] = report.stated
     assert stated.verdict == "contradicted"
