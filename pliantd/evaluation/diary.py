@@ -26,7 +26,8 @@ _COLUMNS = {
 }
 _FIELD_OF = {heading: field for field, headings in _COLUMNS.items() for heading in headings}
 _BLANK = frozenset(["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "–", "—"])
-_YES = frozenset(["1", "1.0", "1,0", "true", "yes", "y", "x"])
+_YES = re.compile(r"(?i)true|t|yes|y|x|1([.,]0*)?(e\+0+)?")
+_NO = re.compile(r"(?i)false|f|no|n|0([.,]0*)?(e\+0+)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-])(\d\d?)\2\d\d")
 _EXAMPLE = "write it like 2027-01-12 14:00"
 
@@ -93,7 +94,7 @@ def _event(row: _Row, zone: ZoneInfo, day_first: bool) -> Event:
         return _moment(" ".join(row[f] for f in fields if f in row), fields[0], zone, day_first)
 
     start, end = moment("start", "date", "start time"), moment("end", "date", "end time")
-    all_day = row.get("all day", "").lower() in _YES or start.time() == end.time() == time.min
+    all_day = _flag(row, "all day") or start.time() == end.time() == time.min
     if all_day and start == end:
         end += timedelta(days=1)
     if end < start:
@@ -103,9 +104,16 @@ def _event(row: _Row, zone: ZoneInfo, day_first: bool) -> Event:
         end,
         title=row.get("title", ""),
         created=moment("created") if "created" in row else None,
-        recurring=row.get("recurring", "").lower() in _YES,
+        recurring=_flag(row, "recurring"),
         all_day=all_day,
     )
+
+
+def _flag(row: _Row, field: str) -> bool:
+    text = row.get(field, "no")
+    if not (_YES.fullmatch(text) or _NO.fullmatch(text)):
+        raise ValueError(f"{field} is {text!r}; write yes or no")
+    return bool(_YES.fullmatch(text))
 
 
 def _moment(text: str, field: str, zone: ZoneInfo, day_first: bool) -> datetime:

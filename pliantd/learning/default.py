@@ -1,5 +1,6 @@
 """The default learner: a linear ranking SVM on the picks, around what the calendar says."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -63,7 +64,8 @@ class DefaultLearner:
 
         picks = _picks(lessons, kinds, len(terms))
         # Table 1 predicts real calendars badly, so with one of those it must earn its say by picks.
-        table_log_odds = max(-0.7 - self._verdict.strength / 4, -5)
+        past = bisect_left(evidence.history, evidence.now, key=lambda event: event.start)
+        table_log_odds = max(-0.7 - past / 4, -5)
         priors = _priors(usual, self._verdict_with(choices), len(self._space.terms), table_log_odds)
         belief = believe(picks, priors, usual, _DOUBTS, np.random.default_rng(self._seed))
         alpha = min(stated_share(len(evidence.choices)), _MOST_ALPHA) if self._advice else 0.0

@@ -46,6 +46,7 @@ def test_optional_columns():
         ("start,end\n\n14:00,15:00", "line 3: the start '14:00' is not a date and time"),
         ("start,end\n2027-03-04 14:00", "line 2: the end '' is not"),
         ("start,end\n2027-03-04 14:00,2027-03-04 13:00", "line 2: it ends at .* before it starts"),
+        ("start,end,recurring\n2027-03-04,2027-03-04,ja", "recurring is 'ja'; write yes or no"),
         ("start,end\n0001-01-01 00:00,2027-03-04 13:00", "in the year 1"),
     ],
 )

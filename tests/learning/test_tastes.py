@@ -81,6 +81,11 @@ def test_history_that_must_not_count(config, fields):
     assert ask(assistant, calendar=past).ranking == ask(assistant_with()).ranking
 
 
+def test_planned_meetings_are_evidence_too():
+    planned = [meeting(7 * week + day, 16) for week in (1, 2, 3) for day in range(4)]
+    assert first_hour(assistant_with(), calendar=planned) == 16
+
+
 def test_own_meetings_outweigh_invitations():
     assistant = assistant_with()
     assistant.learn_history(habit(10, by_others=True) + habit(16)[::2], now=at(-3))
