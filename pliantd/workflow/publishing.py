@@ -62,8 +62,11 @@ def resume(turn: Turn, brief: Brief) -> Step:
     """Finish a round that was cut short. New names: the old ones may yet turn up on the server."""
     unwritten = [offer for offer in turn.case.offers if offer.state == State.PLANNED]
     case = turn.case.with_state(State.WITHDRAWN, unwritten)
+    thinned = turn.case.thinned_by_user
+    if thinned and len(unwritten) == 1:  # the last may have arrived, and gone with the others
+        return Step(replace(case, thinned_by_user=True), wake_at=turn.world.now)
     assert case.proposed_at
-    apart = case.thinned_by_user or turn.world.now - case.proposed_at > _TOGETHER
+    apart = thinned or turn.world.now - case.proposed_at > _TOGETHER
     return _write(turn, brief, case, [replace(o, late=o.late or apart) for o in unwritten])
 
 

@@ -5,8 +5,11 @@ import subprocess
 import sys
 import threading
 import time
+import traceback
 from contextlib import contextmanager
 from datetime import timedelta
+from socketserver import BaseServer
+from unittest.mock import patch
 
 import httpx
 
@@ -51,13 +54,19 @@ class Proxy:
         return httpx.Response(reply.status_code, headers=kept, content=reply.content)
 
 
+def _report_unless_disconnected(*_):
+    if not isinstance(sys.exception(), ConnectionError):
+        traceback.print_exc()
+
+
 @contextmanager
 def behind_proxy(server):
     """From here on the server's config leads pliantd through the proxy. Its apps go direct."""
     _ = server.alice
     with httpx.Client(trust_env=False, timeout=60) as client:
         proxy = Proxy(client, server.url)
-        with serving(proxy.handle) as server.url:
+        quiet_about_kills = patch.object(BaseServer, "handle_error", _report_unless_disconnected)
+        with serving(proxy.handle) as server.url, quiet_about_kills:
             yield proxy
 
 

@@ -48,6 +48,15 @@ def test_a_round_that_is_finished_at_once_can_be_won_by_survival(fake_desk, seco
     assert (len(fake_desk.events(PERSONAL)), len(fake_desk.notices())) == (bookings, 1 - bookings)
 
 
+def test_a_last_candidate_whose_reply_was_lost_can_be_deleted_with_the_others(fake_desk):
+    fake_desk.request()
+    fake_desk.server.transport.answer(cut_short(fake_desk, "PUT", 5))
+    survivor, *others = fake_desk.candidates()
+    fake_desk.delete(*others)
+    fake_desk.wait()
+    fake_desk.assert_booked(survivor.times)
+
+
 def test_a_request_outlives_a_booking_made_from_its_earlier_version(fake_desk):
     desk = fake_desk
     desk.confirm(desk.offered()[0])
