@@ -25,6 +25,7 @@ interop: $(VENV)/interop.stamp
 bench: $(VENV)/bench.stamp
 	tests/servers/cyrus install
 	$(BIN)/python -m benchmarks.daemon $(SIZES)
+	$(BIN)/python -m benchmarks.endurance
 
 soak: $(VENV)/dev.stamp
 	$(BIN)/python -m benchmarks.soak

@@ -103,8 +103,8 @@ def peer(url, app, folder):
     return {"peer, cold": cold, "peer, no change": statistics.median(pair() for _ in range(3))}
 
 
-def add_request(app, title):
-    app.put(INBOX, event(title, TODAY, None, "DESCRIPTION:when: 30m in the next 14 days"))
+def add_request(app, title, wish="30m in the next 14 days"):
+    app.put(INBOX, event(title, TODAY, None, f"DESCRIPTION:when: {wish}"))
 
 
 def wait_for(app, calendar, count):
@@ -174,31 +174,40 @@ def as_commands(pliantd):
     return figures | {"pick": seconds(*pliantd, "pick", "1")}
 
 
+def write_config(url, app, folder):
+    (folder / "password").write_text(app.password)
+    (folder / "config.toml").write_text(
+        f'timezone = "Europe/Berlin"\n[accounts.a]\nurl = "{url}"\nusername = "alice"\n'
+        'password_file = "password"\n[daemon]\npoll = "1s"\nstate_dir = "state"\n'
+    )
+    return folder / "config.toml"
+
+
 def measure(url, app, size):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         figures = peer(app.url("Personal"), app, folder) if size <= PEER_SITS_OUT_ABOVE else {}
-        (folder / "password").write_text(app.password)
-        (folder / "config.toml").write_text(
-            f'timezone = "Europe/Berlin"\n[accounts.a]\nurl = "{url}"\nusername = "alice"\n'
-            f'password_file = "{folder}/password"\n'
-            f'[daemon]\npoll = "1s"\nstate_dir = "{folder}/state"\n'
-        )
-        pliantd = BIN / "pliantd", "--config", folder / "config.toml"
+        pliantd = BIN / "pliantd", "--config", write_config(url, app, folder)
         add_request(app, "First request")
         figures["first run --once"] = seconds(*pliantd, "run", "--once")
         wait_for(app, SUGGESTIONS, 5)
         return figures | as_daemon(app, pliantd, folder / "state") | as_commands(pliantd)
 
 
-def main(sizes):
-    print(f"Seconds unless stated, on {os.cpu_count()} cores")
-    # Cyrus keeps its data in memory: on a disk, loading the largest calendar takes an hour.
+@contextmanager
+def cyrus():
+    # It keeps its data in memory: on a disk, loading the largest calendar takes an hour.
     with processes.scripted("cyrus", "/dev/shm") as (url, _):
         app = CalendarApp(url, "alice", "alice-pw", "alice@example.test")
         app.rename_calendar(*app.calendars().values(), "Personal")
         for calendar in (INBOX, SUGGESTIONS):
             app.make_calendar(calendar)
+        yield url, app
+
+
+def main(sizes):
+    print(f"Seconds unless stated, on {os.cpu_count()} cores")
+    with cyrus() as (url, app):
         dice, loaded = random.Random(1), 0
         for size in sorted(sizes):
             print(f"\n{size:,} events", flush=True)
