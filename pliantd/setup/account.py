@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import tomlkit
 
-from pliantd.config import Account, parse_settings
+from pliantd.config import Account
 from pliantd.dav.calendars import Calendar, list_calendars
 from pliantd.dav.discovery import discover
 from pliantd.dav.errors import AuthError, DavError, PasswordError
@@ -115,7 +115,7 @@ def _log_in(
     if not stored or flags.keys() & _SOURCES:
         values |= {key: flags.get(key) for key in _SOURCES}
     table = {key: value for key, value in values.items() if value is not None}
-    account = parse_settings(tomlkit.dumps({"accounts": {name: table}})).accounts[name]
+    account = draft.read(tomlkit.dumps({"accounts": {name: table}})).accounts[name]
 
     kept_by_init = account.password_file in (None, passwords.own_file(draft.state_dir, account))
     if account.password_command or not kept_by_init:

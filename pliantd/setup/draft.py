@@ -42,7 +42,11 @@ class Draft:
 
     @property
     def settings(self) -> Settings:
-        return parse_settings(self._text)
+        return self.read(self._text)
+
+    def read(self, text: str) -> Settings:
+        """As if that were the config."""
+        return parse_settings(text, self.path.parent)
 
     @property
     def state_dir(self) -> Path:
@@ -73,7 +77,7 @@ class Draft:
                 "write its dotted keys as [tables]"
             )
         try:
-            Assistant(settings := parse_settings(text))  # it reads the wishes
+            Assistant(settings := self.read(text))  # it reads the wishes
         except ConfigError as error:
             raise ConfigError(str(error).removeprefix(f"{'.'.join(keys)}: ")) from None
         if self._new or settings != self.settings:

@@ -257,3 +257,11 @@ def test_another_configs_service_is_not_taken_over_unasked(fake, init, tmp_path)
     assert unit_path().read_text() == unit
     init(fake, "--service", config=tmp_path / "other.toml")
     assert "other.toml" in unit_path().read_text()
+
+
+def test_relative_paths_start_at_the_config(fake, wire, pliantd, config):
+    config.parent.mkdir(parents=True)
+    (config.parent / "secret").write_text(wire(fake).alice.password)
+    config.write_text(fake.account(password_file="secret"))
+    pliantd("init", "--yes")
+    assert account().password_file == config.parent / "secret"
