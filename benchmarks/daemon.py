@@ -3,6 +3,7 @@
 python -m benchmarks.daemon [EVENTS ...]
 """
 
+import compileall
 import os
 import random
 import statistics
@@ -206,6 +207,8 @@ def cyrus():
 
 
 def main(sizes):
+    # As pip has done for the peer, and does for any install that is not editable.
+    compileall.compile_dir(Path(__file__).parents[1] / "pliantd", quiet=1)
     print(f"Seconds unless stated, on {os.cpu_count()} cores")
     with cyrus() as (url, app):
         dice, loaded = random.Random(1), 0

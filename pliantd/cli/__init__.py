@@ -1,5 +1,6 @@
 """The `pliantd` command. Each subcommand is the `command` of the module with its name."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -77,4 +78,5 @@ def main(ctx: click.Context, config: Path | None) -> None:
 
     # Before numpy loads: the matrices are small, and each BLAS thread costs time and memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(20_000)  # looking for cycles as often as usual is a tenth of a command's time
     ctx.obj = Home(config)
