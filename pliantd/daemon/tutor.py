@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 
 from pliantd.assistant import HISTORY_AFTER, HISTORY_BEFORE, Assistant
 from pliantd.daemon.mirror import Mirror
-from pliantd.daemon.mirror.memory import release_memory
 from pliantd.model import Event, Span
 from pliantd.store.state import Store
 
@@ -29,7 +28,6 @@ class Tutor:
         if self._assistant.settings.learning.history and (aged or unread != self._unread):
             self._assistant.learn_history(self._history(now), now=now)
             self._history_at, self._unread = now, unread
-            release_memory()
         return self._assistant
 
     def _history(self, now: datetime) -> list[Event]:
