@@ -2,9 +2,10 @@ from pathlib import Path
 
 import click
 
-from pliantd.cli.learned import count_choices, open_store, write_private
+from pliantd.cli.learned import count_choices, open_store
 from pliantd.cli.terminal import say
 from pliantd.daemon.home import Home
+from pliantd.store.files import write_output
 
 
 @click.command()
@@ -29,5 +30,5 @@ def command(home: Home, file: Path) -> None:
     if str(file) == "-":
         click.echo(data, nl=False)
     else:
-        write_private(file, data)
+        write_output(file, data.decode())
         say(f"Wrote {count_choices(len(choices))} to {file}.")

@@ -1,14 +1,11 @@
 """What the commands that deal in choices share. None of it needs an account or a server."""
 
-import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from pliantd.daemon.home import Home
-from pliantd.errors import PliantError
 from pliantd.model import Choice
 
 if TYPE_CHECKING:
@@ -45,24 +42,3 @@ def choice_line(choice: Choice, zone: ZoneInfo) -> str:
 
 def count_choices(count: int) -> str:
     return "1 choice" if count == 1 else f"{count} choices"
-
-
-def write_private(path: Path, data: bytes) -> None:
-    """For the user's eyes only, and never half written over an older file."""
-    from tempfile import NamedTemporaryFile
-
-    try:
-        if path.exists() and not path.is_file():
-            path.write_bytes(data)  # a pipe or a device, which must not be replaced
-            return
-        path = path.resolve()
-        with NamedTemporaryFile(dir=path.parent, prefix=".pliantd-", delete=False) as draft:
-            try:
-                draft.write(data)
-                draft.flush()
-                os.fsync(draft.fileno())
-                Path(draft.name).replace(path)
-            finally:
-                Path(draft.name).unlink(missing_ok=True)
-    except OSError as error:
-        raise PliantError(f"cannot write {path}: {error.strerror}; name another file") from None

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pliantd.cli.learned import open_store, write_private
+from pliantd.cli.learned import open_store
 from pliantd.cli.opening import open_service
 from pliantd.cli.terminal import json_option, print_json, printable
 from pliantd.daemon.home import Home
+from pliantd.store.files import write_output
 
 if TYPE_CHECKING:
     from pliantd.assistant import Assistant
@@ -46,7 +47,7 @@ def command(home: Home, page: Path | None, as_json: bool) -> None:
     if page:
         from pliantd.cli.profile_page import render
 
-        write_private(page, render(report).encode())
+        write_output(page, render(report))
         click.echo(printable(f"Wrote {page}."), err=as_json)
     if as_json:
         print_json(_as_json(report))

@@ -12,8 +12,8 @@ from pliantd.assistant import Assistant
 from pliantd.config import Settings, parse_settings
 from pliantd.daemon.home import Home
 from pliantd.errors import ConfigError
-from pliantd.setup.files import file_errors, write_whole
 from pliantd.setup.template import commented_config
+from pliantd.store.files import file_errors, write_whole
 
 
 def checked_settings(home: Home) -> Settings:

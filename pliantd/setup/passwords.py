@@ -15,7 +15,7 @@ from pliantd.dav.passwords import (
     keyring_user,
     store_keyring_password,
 )
-from pliantd.setup.files import write_whole
+from pliantd.store.files import write_whole
 
 
 def over_ssh() -> bool:
@@ -51,7 +51,7 @@ def store(account: Account, password: str, state_dir: Path, *, keyring: bool | N
         else:
             own_file(state_dir, account).unlink(missing_ok=True)
             return None
-    write_whole(path := own_file(state_dir, account), f"{password}\n", 0o600)
+    write_whole(path := own_file(state_dir, account), f"{password}\n")
     return path
 
 

@@ -15,7 +15,7 @@ from pliantd.dav.errors import ConflictError
 from pliantd.dav.items import list_etags
 from pliantd.dav.session import Session
 from pliantd.setup import passwords
-from pliantd.setup.files import file_errors
+from pliantd.store.files import file_errors
 from pliantd.workflow import notices
 from pliantd.workflow.actions import Delete
 from pliantd.workflow.case import State

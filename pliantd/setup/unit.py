@@ -12,7 +12,7 @@ import platformdirs
 
 from pliantd.daemon.home import Home
 from pliantd.errors import PliantError
-from pliantd.setup.files import file_errors, write_whole
+from pliantd.store.files import file_errors, write_whole
 
 NAME = "pliantd.service"
 SEE_LOG = "see `journalctl --user -u pliantd`"

@@ -12,7 +12,7 @@ import pytest
 from pliantd.daemon.home import Home
 from pliantd.errors import ConfigError, PliantError
 from pliantd.setup import unit
-from pliantd.setup.files import write_whole
+from pliantd.store.files import write_whole
 from tests.setup.reference import ROOT
 
 PACKAGED = ROOT / "systemd" / unit.NAME
