@@ -76,6 +76,6 @@ class Fields:
     privacy: str | None = None
     marker: str | None = None
     rrule: str | None = None
-    exdates: tuple[datetime, ...] | None = None
+    exdates: tuple[datetime, ...] | None = None  # added to those that are there
     organizer: str | None = None
     attendees: tuple[Attendee, ...] | None = None  # one who is there already stays as written

@@ -153,7 +153,7 @@ def _write_times(event: Component, fields: Fields, start: Time, span: Span, zone
     if is_date:
         end = max(end.astimezone(zone), first + timedelta(days=1))
     if fields.exdates is not None:
-        event.put("EXDATE", *(local_tail(each, is_date, zone) for each in fields.exdates))
+        event.add("EXDATE", *(local_tail(each, is_date, zone) for each in fields.exdates))
     rule = event.keyword("RRULE") if fields.rrule is None else fields.rrule
     if fields.rrule is not None:
         event.put("RRULE", *([_rule(rule, start)] if rule else []))

@@ -100,6 +100,8 @@ class Syncer:
                 self._cache.new_epoch()
         # A server whose tokens count seconds holds the new one back until that second is over.
         settled = new_token in (tag, "") or reported == 0
+        # A tag made from the list returns with an undone change, which the fetch may yet catch.
+        settled &= bool(link.versions[url].tag) or not sources.count_wanted(url)
         sources.advance(url, new_token, tag if settled else "", session.now if audit else None)
 
     def _queue_from_scratch(self, session: Session, url: str, has_tokens: bool) -> str:
