@@ -225,3 +225,13 @@ def test_someone_else_is_busy_free_or_unknown(server, connect):
     }
     free_week = Span(WEEK.end, WEEK.end + timedelta(days=7))
     assert mirror.availability(["bob"], free_week, NOW) == {"bob": [] if known else None}
+
+
+def test_a_bare_name_is_a_colleague_unless_the_config_says_otherwise(server, connect):
+    server.bob.put("Personal", event("Dentist", at(2)))
+    assert connect(server).availability(["Bob", "kim"], WEEK, NOW) == {
+        "Bob": [Span(at(2), at(3))] if server.tells_free_busy else None,
+        "kim": None,
+    }
+    mirror = connect(server, '[people.bob]\naddress = "bob@elsewhere.test"')
+    assert mirror.availability(["bob"], WEEK, NOW) == {"bob": None}

@@ -1,6 +1,7 @@
 """When the user and others are busy. What cannot be vouched for is unknown, never free."""
 
 import logging
+import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 
@@ -18,6 +19,7 @@ from pliantd.store.occurrences import Occurrences
 log = logging.getLogger(__name__)
 
 _TRUSTED_FOR = timedelta(hours=3)  # a copy of someone's calendar that cannot be refreshed
+_LOGIN = re.compile(r"[a-z0-9][a-z0-9._-]*")
 
 
 class Availability:
@@ -52,10 +54,17 @@ class Availability:
             readings = self._replica.roles.readings.others.get(person) if person else None
             busy[name] = self._from_calendars(readings, span, now) if readings else None
             address = plain_address((person and person.address) or name)
+            if not readings and _LOGIN.fullmatch(address):
+                address = self._colleague(address)
             if busy[name] is None and "@" in address:
                 addresses[name] = address
         answers = self._from_servers(set(addresses.values()), span)
         return busy | {name: answers.get(address) for name, address in addresses.items()}
+
+    def _colleague(self, login: str) -> str:
+        """A bare name stands for an account beside the user's own, as it does in mail."""
+        own = (link.organizer for link in self._links.values() if link.outbox)
+        return next((f"{login}@{address.partition('@')[2]}" for address in own), login)
 
     def _from_calendars(
         self, readings: list[Reading], span: Span, now: datetime
@@ -74,9 +83,8 @@ class Availability:
     def _from_servers(self, addresses: set[str], span: Span) -> dict[str, list[Span]]:
         answers: dict[str, list[Span]] = {}
         for name, link in self._links.items():
-            outbox = link.principal and link.principal.outbox
             unknown = sorted(addresses - answers.keys())
-            if unknown and outbox and link.addresses and not self._replica.failures.of(name):
+            if unknown and (outbox := link.outbox) and not self._replica.failures.of(name):
                 try:
                     answers |= ask_free_busy(link.session, outbox, link.organizer, unknown, span)
                 except DavError as error:

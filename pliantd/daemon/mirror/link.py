@@ -58,6 +58,11 @@ class Link:
         known = [address for address in self.addresses if address in told]
         return next(iter(known or self.addresses), "")
 
+    @property
+    def outbox(self) -> str | None:
+        """Where to ask for others' busy times. That takes an address of one's own."""
+        return self.principal.outbox if self.principal and self.addresses else None
+
     def recall(self) -> None:
         """Take over what any process last found. No principal means it was never listed."""
         if known := self._cache.fact(self._key):
