@@ -13,7 +13,7 @@ from pliantd.daemon.executor import execute
 from pliantd.daemon.report import OpenRequest, Report
 from pliantd.daemon.service import Service
 from pliantd.daemon.survey import Survey
-from pliantd.dav.errors import ConflictError, RefusedError
+from pliantd.dav.errors import ConflictError, RefusedError, UnreachableError
 from pliantd.errors import ConfigError, PliantError
 from pliantd.workflow import messages, notices
 from pliantd.workflow.actions import Notice, Step, Write
@@ -49,6 +49,7 @@ class Cycle:
         self._revision = -1
         self._expecting = False
         self._failures: dict[str, _Failure] = {}
+        self._unanswered_since: dict[str, datetime] = {}  # while the server answers otherwise
         self._at_rest: dict[str, str] = {}
         self._posted: list[Notice] = []  # not again if the user, or another daemon, deletes one
 
@@ -80,11 +81,8 @@ class Cycle:
         self.sync()
         started, now = self.service.mirror.revision, self.survey.now
         self._failures = {t: f for t, f in self._failures.items() if f.retry_at > now}
-        steps: dict[str, Step] = {}
         tokens, looks = self._tokens()
-        for token in tokens:
-            if token not in self._failures and (step := self._try(token)):
-                steps[token] = step
+        steps = self._settle_each([token for token in tokens if token not in self._failures])
         self._post_general_notices()
 
         timers = [step.wake_at for step in steps.values() if step.wake_at]
@@ -142,26 +140,56 @@ class Cycle:
         order = sorted(changed, key=lambda t: (t not in picked, t not in active, t in offered))
         return order, looks
 
+    def _settle_each(self, tokens: Sequence[str]) -> dict[str, Step]:
+        """One request's trouble does not hold up the others.
+
+        A server can fail at one write and no other. That counts as an outage until it has lasted.
+        """
+        steps, outage, unanswered = {}, None, {}
+        for token in tokens:
+            try:
+                if step := self._try(token):
+                    steps[token] = step
+            except UnreachableError as error:
+                if error.retry_after:
+                    raise
+                self.survey = self.service.sync()  # raises if the server has gone altogether
+                unanswered[token] = self._unanswered_since.get(token, self.survey.now)
+                if self.survey.now - unanswered[token] < _RETRY_AFTER:
+                    outage = error
+                else:
+                    self._put_off(token, str(error))
+        self._unanswered_since = {
+            token: since
+            for token, since in (self._unanswered_since | unanswered).items()
+            if token in unanswered or token in self._failures
+        }
+        if outage:
+            raise outage
+        return steps
+
     def _try(self, token: str) -> Step | None:
-        """One request's trouble does not hold up the others."""
         try:
             return self._settle(token)
         except (RefusedError, UnreadableError) as error:
             message = str(error)
         except (PliantError, OSError, sqlite3.Error):
-            raise  # the server's or the disk's, and so everyone's
+            raise  # the server's or the disk's
         except Exception as error:
             # Without its message, which may quote an event.
             place = traceback.extract_tb(error.__traceback__)[-1]
             message = f"internal error ({type(error).__name__} in {place.name}); please report it"
+        self._put_off(token, message)
+        self.survey = self.service.sync()
+        return None
+
+    def _put_off(self, token: str, message: str) -> None:
         log.error("request %s: %s", token, message)
         notice = messages.request_failed(message)
         if request := self.survey.requests.get(token):
             title = request.entry.title or UNTITLED
             notice = replace(notice, subject=title, privacy=request.entry.privacy)
         self._failures[token] = _Failure(message, notice, self.survey.now + _RETRY_AFTER)
-        self.survey = self.service.sync()
-        return None
 
     def _settle(self, token: str) -> Step:
         for _ in range(_MAX_STEPS):

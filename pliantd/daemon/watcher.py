@@ -48,6 +48,8 @@ class Watcher:
         try:
             self._follow_store()
             self._follow_config(now)
+            if self._failing_since and now < self._failing_since:  # the clock was set back
+                self._failing_since = self._retry_at = now
             if self._retry_at is None or now >= self._retry_at:
                 self._poll(now)
         except PliantError as error:

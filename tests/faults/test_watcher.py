@@ -2,10 +2,12 @@
 
 from datetime import timedelta
 
+import httpx
 import pytest
 
 from tests.faults.real import POLL, errors_in, run_for
-from tests.loop.harness import PERSONAL, QUIET
+from tests.loop.harness import PERSONAL, QUIET, SUGGESTIONS
+from tests.loop.test_people import WITH_BOB
 
 
 def test_an_edit_of_the_config_applies_at_the_next_poll(fake_desk, watch):
@@ -75,3 +77,34 @@ def test_two_daemons_do_not_take_turns_at_a_general_notice(fake_desk, other_desk
     for desk, watcher in [*watchers.items()] * 4:
         run_for(watcher, desk, POLL)
     assert [r.method for r in fake_desk.server.transport.writes].count("PUT") == 1
+
+
+def test_a_write_that_always_fails_holds_up_no_other_request(fake_desk, watch):
+    """Radicale behind some proxies answers each MOVE with 502."""
+    desk = fake_desk
+    desk.confirm(desk.offered("One", "", *WITH_BOB)[0])
+    hooks = desk.server.transport.before
+    hooks.append(lambda request: httpx.Response(502) if request.method == "MOVE" else None)
+    desk.request("Two")
+    watcher = watch(desk)
+    survivor, *others = desk.candidates("Two")
+    assert desk.notices() == []
+
+    desk.delete(*others)
+    run_for(watcher, desk, timedelta(minutes=15))
+    assert [e.times for e in desk.events(PERSONAL)] == [survivor.times]
+    assert ["HTTP 502" in notice.notes for notice in desk.notices()] == [True]
+
+    hooks.clear()
+    run_for(watcher, desk, timedelta(minutes=5))
+    assert (len(desk.events(PERSONAL)), desk.events(SUGGESTIONS)) == (2, [])
+
+
+def test_a_clock_that_is_set_back_does_not_prolong_a_back_off(fake_desk, watch):
+    hooks = fake_desk.server.transport.before
+    hooks.append(lambda request: httpx.Response(502))
+    watcher = watch(fake_desk)
+    hooks.clear()
+    fake_desk.now -= timedelta(hours=2)
+    run_for(watcher, fake_desk)
+    assert watcher.errors == []
