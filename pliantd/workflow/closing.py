@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from pliantd.agenda import Entry, Resource
+from pliantd.agenda.content import parse
 from pliantd.errors import WishError
 from pliantd.learning.choices import make_choice
 from pliantd.model import Choice, Proposal, Span
@@ -112,6 +113,12 @@ def _reason_to_keep(turn: Turn, brief: Brief, booking: Entry) -> Notice | None:
         reason = "it has attendees, and deleting it could mail them"
     elif pick and pick.request_edition != edition_of(request):
         reason = "it was edited since"
+    elif brief.trouble:
+        reason = "I did not understand all that it asks for"
+    elif request.recurring and not booking.recurring:
+        reason = "it repeats, and the booking does not"
+    elif request.recurring and _has_exceptions(turn.case.request_data):
+        reason = "it has changed or deleted occurrences, which the booking lacks"
     elif not (says(booking.title, brief.title) or (pick and pick.renamed)):
         reason = "it has a title that the booking lacks"
     elif not says(booking.notes, brief.notes):
@@ -123,6 +130,11 @@ def _reason_to_keep(turn: Turn, brief: Brief, booking: Entry) -> Notice | None:
     else:
         return None
     return messages.request_kept(reason, booking.span, turn.world.zone)
+
+
+def _has_exceptions(data: str) -> bool:
+    events = (event for calendar in parse(data) for event in calendar.named("VEVENT"))
+    return any(event.tails.keys() & {"EXDATE", "RDATE", "RECURRENCE-ID"} for event in events)
 
 
 def _choice(turn: Turn, booking: Entry) -> Choice | None:

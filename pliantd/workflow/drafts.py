@@ -119,7 +119,8 @@ def booking(
         for name, address in (brief.invite if brief else ())
         if name in option.people  # not if the option is one that goes without them
     ]
-    clashes = option.series.clashes if option.series else ()
+    series = None if seen.rrule else option.series
+    clashes = series.clashes if series else ()
     return Fields(
         marker=str(Mark(Kind.BOOKING, token, digest(offer.serial)[:4])),
         title=_booking_title(brief, offer, seen.title),
@@ -130,7 +131,7 @@ def booking(
         status="TENTATIVE" if brief and brief.invitation else "CONFIRMED",
         transparent=False,
         privacy=seen.privacy if seen.privacy not in ("", "PUBLIC") else request.privacy,
-        rrule=option.series.rrule if option.series else None,
+        rrule=series.rrule if series else seen.rrule or None,
         exdates=tuple(span.start for span in clashes) or None,
         organizer=organizer if invite else None,
         attendees=tuple(invite) or None,

@@ -76,9 +76,9 @@ def seal_of(entry: Entry) -> str:
     return seal(entry.title, entry.notes, entry.location, span=entry.span)
 
 
-def title_seal(title: str) -> str:
-    """Also part of a candidate's serial: after an edit, it tells whether the title was touched."""
-    return seal(title)[:4]
+def part_seal(text: str) -> str:
+    """A candidate's serial has one of its title and one of its notes, to tell which was edited."""
+    return seal(text)[:4]
 
 
 def edition_of(entry: Entry) -> str:
@@ -91,7 +91,9 @@ def edition_of(entry: Entry) -> str:
 
 def mark_of(entry: Entry) -> Mark | None:
     """Look in layers: a copy has a new UID, and an Android move keeps only title and notes."""
-    found = _IN_PROPERTY.fullmatch(entry.marker) or _IN_NAME.search(entry.notes)
+    # Whoever was mailed a candidate's notes may quote them in an invitation of their own.
+    own_notes = entry.notes if rank_in(entry.title) or not entry.organizer else ""
+    found = _IN_PROPERTY.fullmatch(entry.marker) or _IN_NAME.search(own_notes)
     if found:
         return Mark(Kind(found[1]), found[2], found[3] or "")
     if not (found := _IN_NAME.fullmatch(entry.uid)):

@@ -75,6 +75,14 @@ def pick_clashes(span: Span, zone: ZoneInfo) -> Notice:
     return Notice("your pick clashes", detail)
 
 
+def pick_passed(span: Span, zone: ZoneInfo) -> Notice:
+    detail = (
+        f"{describe_span(span, zone)} was over before I saw your pick, so I have not booked it and "
+        "have sent no mail. Drag it to a later time, or delete it and pick another."
+    )
+    return Notice("your pick has passed", detail)
+
+
 def pick_unchecked() -> Notice:
     detail = (
         "One of your calendars cannot be reached, so I cannot check your pick for a clash. "

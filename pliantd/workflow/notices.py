@@ -8,7 +8,7 @@ from textwrap import shorten
 from pliantd.agenda import Fields, Resource, compose
 from pliantd.model import Span
 from pliantd.workflow.actions import Create, Delete, Notice, Step, Write
-from pliantd.workflow.marks import Kind, Mark, mark_of, seal, token_of
+from pliantd.workflow.marks import Kind, Mark, mark_of, part_seal, seal, token_of
 from pliantd.workflow.turn import Turn
 from pliantd.workflow.world import World
 
@@ -65,7 +65,7 @@ def _title(notice: Notice) -> str:
 
 
 def _seal(notice: Notice) -> str:
-    return seal(_title(notice), notice.detail)
+    return part_seal(notice.privacy) + seal(_title(notice), notice.detail)
 
 
 def _create(mark: Mark, notice: Notice, world: World) -> Create:

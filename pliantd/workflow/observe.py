@@ -17,10 +17,10 @@ from pliantd.workflow.marks import (
     digest,
     edition_of,
     mark_of,
+    part_seal,
     rank_in,
     seal_of,
     title_key,
-    title_seal,
 )
 from pliantd.workflow.world import Places, World
 
@@ -160,7 +160,8 @@ def follow_offers(case: Case, scene: Scene, world: World) -> Case:
 def _adopted(sighting: Sighting, case: Case, scene: Scene, world: World) -> Offer:
     entry = sighting.entry
     # The request's title replaces one that pliantd wrote, unless only an older copy of it is known.
-    replaceable = scene.request and title_seal(entry.title) in sighting.serial
+    replaceable = scene.request and part_seal(entry.title) in sighting.serial
+    explanation = explanation_in(entry.notes)
     return Offer(
         serial=sighting.serial,
         calendar=world.places.suggestions,
@@ -168,7 +169,8 @@ def _adopted(sighting: Sighting, case: Case, scene: Scene, world: World) -> Offe
         rank=rank_in(entry.title),
         option=Option(entry.span.start, entry.span.end, place=entry.location),
         title=entry.title if replaceable else "",
-        notes=explanation_in(entry.notes),
+        # If the user typed amid it, nothing tells their words from the rest, so all are kept.
+        notes=explanation if part_seal(explanation) in sighting.serial else "",
         state=State.SHOWN,
         adopted=True,
     )

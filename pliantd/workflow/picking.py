@@ -29,12 +29,23 @@ def option_at(turn: Turn, span: Span) -> Option:
 
 
 def _option_of(turn: Turn, seen: Sighting) -> Option:
-    offer = turn.case.offer(seen.serial)
-    if not offer.adopted and seen.entry.span.instants == offer.option.instants:
-        return offer.option
-    placed = option_at(turn, seen.entry.span)
-    people = placed.people if offer.adopted else offer.option.people
-    return replace(placed, people=people, place=offer.option.place, overlapped=())
+    """With the people and the series that the request asks for now: it may have been edited."""
+    case, brief, span = turn.case, turn.brief, seen.entry.span
+    offer = case.offer(seen.serial)
+    option = offer.option
+    if offer.adopted or span.instants != option.instants:
+        option = replace(option_at(turn, span), place=option.place, overlapped=())
+    elif brief and brief.problem and (offer.round, brief.meaning) != (case.round, case.meaning):
+        option = replace(option, series=option_at(turn, span).series)
+    if not (brief and brief.problem):
+        return option
+    goes_without = any(given.criterion == "participants" for given in offer.option.relaxed)
+    people = (
+        person.name
+        for person in brief.problem.people
+        if person.name in offer.option.people or not (person.optional and goes_without)
+    )
+    return replace(option, people=tuple(people))
 
 
 def book(turn: Turn, seen: Sighting) -> Step:
@@ -53,6 +64,9 @@ def book(turn: Turn, seen: Sighting) -> Step:
         return Step(
             replace(case, booking=booking, quiet_since=turn.world.now), wake_at=turn.world.now
         )
+    sends_mail = (turn.brief and turn.brief.sends_mail) or seen.entry.attendees
+    if sends_mail and option.end <= turn.world.now and not isinstance(write, Move):
+        return Step(case, notice=messages.pick_passed(option, turn.world.zone))
     request_edition = edition_of(turn.brief.entry) if turn.brief else ""
     bare = replace(option, explanation="", justification=None)
     renamed = case.offer(seen.serial).title not in ("", seen.entry.title)

@@ -12,7 +12,7 @@ from pliantd.workflow import drafts, messages
 from pliantd.workflow.actions import Create, Step
 from pliantd.workflow.brief import Brief
 from pliantd.workflow.case import Case, Offer, State
-from pliantd.workflow.marks import seal, title_seal
+from pliantd.workflow.marks import part_seal, seal
 from pliantd.workflow.turn import Turn
 
 # A restart or a retry is over before most apps refresh, so the round is still seen as one.
@@ -74,7 +74,8 @@ def _write(turn: Turn, brief: Brief, case: Case, offers: list[Offer]) -> Step:
     world, named, creates = turn.world, [], []
     for offer in offers:
         sealed = seal(offer.title, offer.notes, offer.option.place, span=offer.option)
-        named.append(replace(offer, serial=world.nonce + title_seal(offer.title) + sealed))
+        parts = part_seal(offer.title) + part_seal(offer.notes)
+        named.append(replace(offer, serial=world.nonce + parts + sealed))
         fields = drafts.candidate(case.token, brief, named[-1])
         assert fields.uid
         data = compose(fields, zone=world.zone, now=world.now)

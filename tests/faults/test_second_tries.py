@@ -7,6 +7,7 @@ import httpx
 import pytest
 
 from pliantd.errors import PliantError
+from tests.loop.fixtures import set_up
 from tests.loop.harness import INBOX, PERSONAL, SUGGESTIONS, at
 from tests.loop.test_people import WITH_BOB
 
@@ -23,7 +24,7 @@ def cut_short(desk, method, number=1):
     with pytest.raises(PliantError):
         desk.run()
     fake.before.clear()
-    return fake.requests[-1]
+    return [each for each in fake.requests if each.method == method][-1]
 
 
 def just_before(desk, method, action):
@@ -110,6 +111,28 @@ def test_a_new_store_books_a_dragged_copy_under_the_requests_new_title(fake_desk
     fake_desk.copy(first, DTSTART=at(9, 10), DTEND=at(9, 11))
     fake_desk.run()
     assert [e.title for e in fake_desk.events(PERSONAL)] == ["Budget talk"]
+
+
+@pytest.mark.parametrize("typed", ["", "Kim's number: 555\n"])
+def test_a_new_store_keeps_what_was_typed_amid_a_candidates_notes(fake_desk, typed):
+    first = fake_desk.offered()[0]
+    shutil.rmtree(fake_desk.state_dir)
+    fake_desk.move(fake_desk.edit(first, DESCRIPTION=first.notes.replace("Ref:", f"{typed}Ref:")))
+    fake_desk.run()
+    (booking,) = fake_desk.events(PERSONAL)
+    assert typed.strip() in booking.notes and bool(typed) == bool(booking.notes)
+
+
+def test_a_change_in_mid_sync_that_is_undone_leaves_no_trace(open_server, tmp_path):
+    desk = set_up(open_server("tokenless"), tmp_path)
+    dentist = desk.add(PERSONAL, "Dentist", at(5, 9), at(5, 17))
+    desk.run()
+    desk.delete(dentist)
+    name = dentist.url.rpartition("/")[2]
+    just_before(desk, "REPORT", lambda: desk.put(PERSONAL, dentist.data, name))
+    desk.run()
+    desk.delete(*desk.events(PERSONAL))
+    assert {candidate.start.day for candidate in desk.offered(notes="when: tue")} == {5}
 
 
 def test_an_old_copy_of_a_deleted_request_does_not_rename_the_pick(fake_desk, other_desk):

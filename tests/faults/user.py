@@ -86,7 +86,9 @@ class User:
         return self._app.edit(seen, DTSTART=stamp(start), DTEND=stamp(start + timedelta(hours=1)))
 
     def annotate(self, seen):
-        return self._app.edit(seen, DESCRIPTION=f"{seen['DESCRIPTION']}\\n{self._word()}")
+        lines = seen["DESCRIPTION"].split("\\n")
+        lines.insert(self._dice.randint(0, len(lines)), self._word())
+        return self._app.edit(seen, DESCRIPTION="\\n".join(lines))
 
     def rename(self, seen):
         return self._app.edit(seen, SUMMARY=f"{seen['SUMMARY']} {self._word()}")

@@ -59,6 +59,48 @@ def test_invite_sends_one_invitation_once_a_time_is_picked(desk, gesture):
         assert [mail.method for mail in desk.server.transport.mail] == ["REQUEST"]
 
 
+def test_someone_invited_just_before_the_pick_is_invited(fake_desk):
+    first = fake_desk.offered()[0]
+    fake_desk.edit(fake_desk.events(INBOX)[0], DESCRIPTION="invite: bob@example.test")
+    fake_desk.move(first)
+    fake_desk.run()
+    assert_bob_has(fake_desk, first.times)
+
+
+def test_a_request_that_was_not_understood_outlives_a_stale_pick(fake_desk):
+    first = fake_desk.offered()[0]
+    request = fake_desk.edit(fake_desk.events(INBOX)[0], DESCRIPTION="invite: kim")
+    fake_desk.move(first)
+    fake_desk.run()
+    assert fake_desk.events(INBOX) == [request] and "request kept" in fake_desk.notices()[0].title
+
+
+def test_a_pick_that_goes_without_someone_does_not_invite_them(fake_desk):
+    fake_desk.server.bob.put(PERSONAL, event("Away", at(1), at(31)))
+    first = fake_desk.offered(notes="invite: bob@example.test (optional)")[0]
+    fake_desk.move(first)
+    fake_desk.run()
+    assert "without bob" in first.title
+    assert "ATTENDEE" not in fake_desk.assert_booked(first.times).data
+
+
+@pytest.mark.parametrize("asked", [("invite: bob@example.test",), ("", *WITH_BOB)])
+def test_nobody_is_invited_to_a_time_that_has_passed(fake_desk, asked):
+    picked = fake_desk.move(fake_desk.offered("Budget review", *asked)[0])
+    sent, fake_desk.now = [*fake_desk.server.transport.mail], picked.end
+    fake_desk.run()
+    assert (fake_desk.server.transport.mail, fake_desk.events(PERSONAL)) == (sent, [picked])
+    assert "has passed" in fake_desk.notices()[0].title
+
+
+@pytest.mark.parametrize("calendar", [INBOX, PERSONAL])
+def test_an_invitation_that_quotes_a_candidates_notes_is_left_alone(fake_desk, calendar):
+    first = fake_desk.offered()[0]
+    invitation = fake_desk.add(calendar, "Our talk", *first.times, *FROM_BOB, notes=first.notes)
+    fake_desk.wait()
+    assert invitation in fake_desk.events(calendar) and fake_desk.choices() == []
+
+
 def test_a_survivor_that_would_send_mail_is_not_booked(desk):
     desk.delete(*desk.offered(notes="invite: bob@example.test")[1:])
     desk.wait()

@@ -73,6 +73,14 @@ def test_a_request_is_never_left_without_its_notice(fake_desk):
     assert len(fake_desk.notices()) == 1
 
 
+def test_a_notice_turns_private_with_its_request(fake_desk):
+    request = fake_desk.request(notes="when: thursady")
+    fake_desk.run()
+    fake_desk.edit(request, CLASS="PRIVATE")
+    fake_desk.run()
+    assert [notice["CLASS"] for notice in fake_desk.notices()] == ["PRIVATE"]
+
+
 def test_next_week_does_not_drift(fake_desk):
     request = fake_desk.request(notes="when: next week")
     fake_desk.run()

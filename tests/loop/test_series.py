@@ -1,0 +1,50 @@
+"""Requests and candidates that repeat."""
+
+from tests.loop.harness import INBOX, PERSONAL, at, stamp
+from tests.loop.test_people import WITH_BOB
+
+WEEKLY = "RRULE:FREQ=WEEKLY;COUNT=6"
+NOT_ON_THE_12TH = f"EXDATE:{stamp(at(12, 10))}"
+
+
+def excluded(booking):
+    lines = booking.fields["EXDATE"]
+    lines = lines if isinstance(lines, list) else [lines]
+    return sorted(each.dt for line in lines for each in line.dts)
+
+
+def test_a_retimed_series_keeps_its_own_exclusions_beside_its_clashes(fake_desk):
+    fake_desk.add(PERSONAL, "Dentist", at(21, 14))
+    first = fake_desk.offered("Review [thu at 2pm]", "", WEEKLY, NOT_ON_THE_12TH, *WITH_BOB)[0]
+    fake_desk.confirm(first)
+    fake_desk.run()
+    assert excluded(fake_desk.assert_booked(first.times, "Review")) == [at(14, 14), at(21, 14)]
+
+
+def test_a_request_with_exceptions_that_its_booking_lacks_is_kept(fake_desk):
+    fake_desk.confirm(fake_desk.offered("Review", "", WEEKLY, NOT_ON_THE_12TH)[0])
+    fake_desk.run()
+    assert len(fake_desk.events(PERSONAL)) == len(fake_desk.events(INBOX)) == 1
+    assert "occurrences" in fake_desk.notices()[0].notes
+
+
+def test_a_single_event_made_by_hand_does_not_take_a_series_with_it(fake_desk):
+    fake_desk.offered("Review", "", WEEKLY)
+    fake_desk.add(PERSONAL, "Review", at(6, 7))
+    fake_desk.run()
+    assert len(fake_desk.events(INBOX)) == 1 and "repeats" in fake_desk.notices()[0].notes
+
+
+def test_a_rule_that_the_user_gave_the_candidate_wins(fake_desk):
+    first = fake_desk.offered("Review", "", WEEKLY)[0]
+    fake_desk.move(fake_desk.edit(first, "RRULE:FREQ=WEEKLY;COUNT=3"))
+    fake_desk.run()
+    assert fake_desk.assert_booked(first.times, "Review").fields["RRULE"]["COUNT"] == [3]
+
+
+def test_a_request_that_became_a_series_just_before_the_pick_is_booked_as_one(fake_desk):
+    first = fake_desk.offered()[0]
+    fake_desk.edit(fake_desk.events(INBOX)[0], WEEKLY)
+    fake_desk.move(first)
+    fake_desk.run()
+    assert fake_desk.assert_booked(first.times).fields["RRULE"]["COUNT"] == [6]
