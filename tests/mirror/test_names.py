@@ -17,6 +17,14 @@ def test_a_name_is_found_however_it_is_typed(fake, connect, name):
     assert connect(fake, f'[calendars]\ntarget = "{name}"').layout.target.url == url
 
 
+@pytest.mark.parametrize("name", ["Team", "team", "work/team"])
+def test_of_two_names_that_differ_in_case_the_exact_one_is_meant(fake, connect, name):
+    for each in ("Team", "team"):
+        fake.transport.store.add_calendar("alice", each.encode().hex(), each)
+    mirror = connect(fake, f'[calendars]\ntarget = "{name}"')
+    assert mirror.layout.target.name == name.removeprefix("work/")
+
+
 @pytest.mark.parametrize(
     ("setting", "message"),
     [

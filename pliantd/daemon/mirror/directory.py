@@ -36,8 +36,8 @@ class Directory:
     def matches(self, name: str) -> list[Calendar]:
         """A calendar that was found by this name before is still found after it is renamed."""
         account, rest = self.split(name)
-        found = [c for c in self._accounts.get(account or "") or () if _is_called(c, rest)]
-        found = found or [c for c in self.calendars if _is_called(c, name)]
+        found = _called(self._accounts.get(account or "") or (), rest)
+        found = found or _called(self.calendars, name)
         if not found and (url := self.last_url(name)) in self._by_url:
             found = [self._by_url[url]]
         if found:
@@ -80,6 +80,12 @@ class Directory:
         return ConfigError(
             f'{key}: there is no calendar "{name}"; {fix}create it in your calendar app'
         )
+
+
+def _called(calendars: Sequence[Calendar], name: str) -> list[Calendar]:
+    """The exact spelling wins: Cyrus makes a "personal", and its users add a "Personal"."""
+    exact = [calendar for calendar in calendars if calendar.name == name]
+    return exact or [calendar for calendar in calendars if _is_called(calendar, name)]
 
 
 def _is_called(calendar: Calendar, name: str) -> bool:
