@@ -7,8 +7,9 @@ from zoneinfo import ZoneInfo
 from pliantd.agenda import Entry
 from pliantd.config import Settings
 from pliantd.errors import WishError
-from pliantd.model import Request
+from pliantd.model import Participant, Request
 from pliantd.scheduling import Problem, read_directives
+from pliantd.scheduling.problem import MAX_PEOPLE
 from pliantd.workflow.case import Case
 from pliantd.workflow.marks import digest
 from pliantd.workflow.world import Places, World
@@ -75,6 +76,8 @@ def read_brief(entry: Entry, case: Case, world: World) -> Brief:
                 places=said.places,
                 rrule=entry.rrule,
             )
+        guests = _guests(entry, places.addresses)[: max(MAX_PEOPLE - len(request.people), 0)]
+        request = replace(request, people=(*guests, *request.people))
         if case.request and case.request.wish == request.wish:
             request = replace(request, asked_at=case.request.asked_at)
         return replace(brief, problem=world.scheduler.understand(request))
@@ -88,6 +91,17 @@ def _days(entry: Entry, zone: ZoneInfo) -> tuple[date, date]:
         return first, max(first, entry.span.end.astimezone(zone).date() - timedelta(days=1))
     monday = first - timedelta(days=first.weekday())
     return monday, monday + timedelta(days=6)
+
+
+def _guests(entry: Entry, addresses: frozenset[str]) -> list[Participant]:
+    """Whose availability the event itself asks about, the required first."""
+    if entry.all_day and not entry.transparent:
+        return []  # their own copies of it would fill the whole window
+    if is_invitation(entry, addresses):
+        return [Participant(entry.organizer)]
+    others = [each for each in entry.attendees if each.address not in addresses]
+    ordered = sorted(others, key=lambda each: (each.optional, each.address))
+    return [Participant(each.address, each.optional) for each in ordered]
 
 
 def _answered(entry: Entry, addresses: frozenset[str]) -> bool:

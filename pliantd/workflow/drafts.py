@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo
 
 from pliantd.agenda import Attendee, Entry, Fields
 from pliantd.model import Option, Span
-from pliantd.scheduling.wording import describe_day, describe_span, mail_text
+from pliantd.scheduling.series import describe_repeat
+from pliantd.scheduling.wording import describe_day, describe_span, listing, mail_text
 from pliantd.workflow.brief import Brief
 from pliantd.workflow.case import Offer
 from pliantd.workflow.marks import Kind, Mark, digest, without_reference
@@ -39,8 +40,8 @@ def candidate_notes(brief: Brief, option: Option, on_offer: Sequence[Span], worl
 
 def caveats(option: Option, zone: ZoneInfo) -> list[str]:
     lines = []
-    if option.relaxed:
-        lines.append(f"Gives up: {'; '.join(given.detail for given in option.relaxed)}.")
+    if unsaid := [each.detail for each in option.relaxed if each.detail not in option.explanation]:
+        lines.append(f"Gives up: {'; '.join(unsaid)}.")
     if option.series and option.series.clashes:
         clashes = "; ".join(describe_span(span, zone) for span in option.series.clashes)
         lines.append(f"Left out of the series, because they clash: {clashes}.")
@@ -64,7 +65,9 @@ def blind_spots(sight: Sight, zone: ZoneInfo) -> list[str]:
 def _how_to_pick(brief: Brief) -> str:
     text = "To pick this one, move it to your own calendar, confirm it, or delete the others."
     if brief.sends_mail:
-        return f"{text} Attendees get mail only once you move or confirm it."
+        invited = [address for _, address in brief.invite]
+        invited += ["the attendees"] * bool(brief.entry.attendees)
+        return f"{text} Mail goes to {listing(invited)} only once you move or confirm it."
     if brief.hold:
         return f"{text} A held option is booked only once you move or confirm it."
     return f"{text} Drag it first if another time suits you better."
@@ -73,10 +76,14 @@ def _how_to_pick(brief: Brief) -> str:
 def _text_for_mail(brief: Brief, on_offer: Sequence[Span], world: World) -> str:
     assert brief.problem
     names = [person.name for person in brief.problem.request.people]
-    contacts = map(world.settings.contact, [brief.entry.organizer] if brief.invitation else names)
+    contacts = map(world.settings.contact, [brief.entry.organizer, *names])
     zones = dict.fromkeys(contact.timezone for contact in contacts if contact and contact.timezone)
     opening = "To reply:\nThat time does not suit me." if brief.invitation else "For a mail:"
-    return "\n".join([opening, *(mail_text(on_offer, zone) for zone in zones or [world.zone])])
+    lines = [opening, *(mail_text(on_offer, zone) for zone in zones or [world.zone])]
+    if repeat := brief.problem.repeat:
+        how_often = describe_repeat(repeat).partition(" (")[0]  # less how much of it is checked
+        lines.append(f"That would be the first meeting of a series: {how_often}.")
+    return "\n".join(lines)
 
 
 def candidate(token: str, brief: Brief, offer: Offer) -> Fields:

@@ -10,7 +10,8 @@ from pliantd.workflow.actions import Notice
 
 
 def not_understood(trouble: str) -> Notice:
-    return Notice(trouble, f"{trouble}\nEdit the request and I will read it again.", essential=True)
+    detail = f"{trouble}\nEdit the request and I will read it again."
+    return Notice(trouble.partition("; ")[0], detail, essential=True)
 
 
 def expired(window: Span, zone: ZoneInfo) -> Notice:
@@ -51,10 +52,10 @@ def calendar_unknown(name: str, *, never: bool) -> Notice:
     return Notice(f'cannot read "{name}"', detail, essential=True)
 
 
-def survivor_needs_pick() -> Notice:
+def survivor_needs_pick(reason: str) -> Notice:
     detail = (
-        "One candidate is left, but I will not book it by default: it is held, would send mail, "
-        "or may be one that you have not seen. To book it, move or confirm it."
+        f"One candidate is left, but I will not book it by default, because {reason}. "
+        "To book it, move or confirm it."
     )
     return Notice("move or confirm it", detail)
 

@@ -136,23 +136,24 @@ def _await_pick(turn: Turn, brief: Brief) -> Step:
         return Step(case)
     if not turn.quiet:
         return turn.wait()
-    if _wins_by_survival(case, brief, standing[0], deleted):
-        return picking.book(turn, standing[0])
-    return Step(case, notice=messages.survivor_needs_pick())
+    if reason := _why_not_by_survival(case, brief, standing[0], deleted):
+        return Step(case, notice=messages.survivor_needs_pick(reason))
+    return picking.book(turn, standing[0])
 
 
-def _wins_by_survival(case: Case, brief: Brief, seen: Sighting, deleted: list[Offer]) -> bool:
+def _why_not_by_survival(case: Case, brief: Brief, seen: Sighting, deleted: list[Offer]) -> str:
+    if brief.sends_mail or seen.entry.attendees:
+        return "that would send mail"
+    if brief.hold:
+        return "it is held"
+    if seen.entry.status == "CANCELLED":
+        return "it is cancelled"
     survivor = case.offer(seen.serial)
     peers = [
         o for o in (survivor, *deleted) if o.round == survivor.round and not (o.late or o.adopted)
     ]
-    sends_mail = brief.sends_mail or bool(seen.entry.attendees)
-    return (
-        case.thinned_by_user
-        and survivor in peers
-        and len(peers) > 1
-        and not (sends_mail or brief.hold or seen.entry.status == "CANCELLED")
-    )
+    chosen = case.thinned_by_user and survivor in peers and len(peers) > 1
+    return "" if chosen else "I cannot tell that you chose it over the others"
 
 
 def _new_round(turn: Turn, brief: Brief, refused: int) -> Step:

@@ -46,6 +46,19 @@ def test_with_checks_availability_and_sends_nothing(desk):
     assert bobs_events(desk) == []
 
 
+@pytest.mark.parametrize("lines", [WITH_BOB, FROM_BOB], ids=["an attendee", "the organizer"])
+def test_whom_the_event_itself_names_is_checked_too(fake_desk, lines):
+    for day in range(4, 9):
+        fake_desk.server.bob.put(PERSONAL, event("Lab", at(day, 8), at(day, 15)))
+    candidates = fake_desk.offered("Budget review", "", *lines)
+    assert [c.start >= at(c.start.day, 15) for c in candidates] == [True] * 5
+
+
+def test_the_attendees_copies_of_an_all_day_request_do_not_fill_its_days(fake_desk):
+    candidates = fake_desk.offered("Budget review", "", *WITH_BOB, start=at(5).date())
+    assert [c.start.day for c in candidates] == [5] * 5
+
+
 @pytest.mark.parametrize("gesture", ["move", "confirm"])
 def test_invite_sends_one_invitation_once_a_time_is_picked(desk, gesture):
     desk.configure(BOB)
@@ -104,7 +117,9 @@ def test_an_invitation_that_quotes_a_candidates_notes_is_left_alone(fake_desk, c
 def test_a_survivor_that_would_send_mail_is_not_booked(desk):
     desk.delete(*desk.offered(notes="invite: bob@example.test")[1:])
     desk.wait()
-    assert "move or confirm it" in desk.notices()[0].title
+    (notice,) = desk.notices()
+    assert "move or confirm it" in notice.title and "would send mail" in notice.notes
+    assert "Mail goes to bob@example.test" in desk.candidates()[0].notes
     assert desk.events(PERSONAL) == bobs_events(desk) == []
 
 
@@ -187,6 +202,7 @@ def test_a_series_is_booked_without_its_clashes(desk, notes, lines):
     desk.add(PERSONAL, "Dentist", at(19, 10))
     first = desk.offered("Budget review", notes, *lines)[0]
     assert first.start == at(5, 10) and "Tue 19 Mar, 10:00-11:00" in first.notes
+    assert "every week 6 times" in first.notes.partition("For a mail:")[2]
     desk.move(first)
     desk.wait()
     booking = desk.assert_booked(first.times)
@@ -199,12 +215,13 @@ def test_a_week_with_no_room_gets_relaxations_that_say_what_they_give_up(desk):
         desk.add(PERSONAL, "Workshop", at(day, 9, 30), at(day, 17))
     candidates = desk.offered()
     assert len(candidates) == 5
-    assert all(c.title.endswith(")") and "Gives up: " in c.notes for c in candidates)
+    assert all(c.title.endswith(")") for c in candidates)
     desk.move(candidates[1])
     desk.run()
     desk.assert_booked(candidates[1].times)
     (choice,) = desk.choices()
-    assert choice.picked.relaxed and times_of(choice.picked) == candidates[1].times
+    assert {candidates[1].notes.count(given.detail) for given in choice.picked.relaxed} == {1}
+    assert times_of(choice.picked) == candidates[1].times
 
 
 def test_a_room_with_a_calendar_is_offered_only_when_it_is_free(desk):
