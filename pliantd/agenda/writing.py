@@ -60,6 +60,11 @@ def revise(
     calendar.remove("METHOD")  # CalDAV stores no iTIP message
     event.put("SEQUENCE", f":{old.sequence + 1}")
     span = fields.span or item.entry.span
+    # A server may copy new times to the attendees' events without the definition of a new zone.
+    is_new_zone = not Zones(calendar, zone).defines(tzid_of(zone))
+    is_single_time = fields.span and not (old.recurring or fields.rrule or fields.all_day)
+    if is_new_zone and is_single_time and old.attendees:
+        zone = ZoneInfo("UTC")
     start = Time(span.start.astimezone(zone), fields.all_day if fields.span else old.is_date)
     retimed = (span.instants, start.is_date) != (item.entry.span.instants, old.is_date)
     if retimed:

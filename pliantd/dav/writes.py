@@ -56,7 +56,9 @@ def _look_and_write(
         _write(session, method, url, headers | condition, data)
     except DroppedError as dropped:
         try:
-            _write(session, method, url, headers | look(), data)
+            condition = look()
+            session.close()  # or the look's connection may be dropped in the same way
+            _write(session, method, url, headers | condition, data)
         except ConflictError:
             raise dropped from None  # the difference may be the first attempt's doing
 

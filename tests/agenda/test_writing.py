@@ -105,6 +105,13 @@ def test_other_forms_of_the_notes_go_with_new_notes_only():
     assert "DESCRIPTION" not in revised(data, notes="")
 
 
+@pytest.mark.parametrize(("zone", "tzid"), [(BERLIN, "Europe/Berlin"), (ZoneInfo("UTC"), None)])
+def test_a_meeting_with_attendees_gains_no_zone_that_their_copies_lack(zone, tzid):
+    later = days("2024-03-26T09:00", "2024-03-26T10:00")
+    event = parsed(revised(composed(zone, attendees=(Attendee("kim@example.org"),)), span=later))
+    assert (event.start, event["DTSTART"].params.get("TZID")) == (later.start, tzid)
+
+
 def test_attendees_who_stay_keep_their_lines():
     people = (Attendee("ada@example.org"), Attendee("kim@example.org", optional=True))
     data = revised(thunderbird("add-attendees"), attendees=people, organizer="ada@example.org")
