@@ -51,6 +51,10 @@ class LazyGroup(click.Group):
     def invoke(self, ctx: click.Context) -> None:
         try:
             super().invoke(ctx)
+        except click.NoSuchOption as error:
+            if error.option_name != "--config":
+                raise
+            ctx.fail("--config goes before the command: pliantd --config FILE COMMAND")
         except PliantError as error:
             from pliantd.cli.terminal import printable
 

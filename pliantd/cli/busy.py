@@ -8,7 +8,6 @@ import click
 from pliantd.agenda import (
     UnreadableError,
     Viewer,
-    iana_zone,
     limits,
     merge_spans,
     plain_address,
@@ -16,6 +15,7 @@ from pliantd.agenda import (
 )
 from pliantd.cli.opening import open_service
 from pliantd.cli.terminal import json_option, print_json, printable, say
+from pliantd.cli.zones import zone_option
 from pliantd.daemon.home import Home
 from pliantd.errors import PliantError
 from pliantd.model import Span
@@ -33,7 +33,7 @@ _FAILURES_SHOWN = 3
 @click.option(
     "--to", "stop", type=_DAY, metavar="DATE", help="The day after the last. Default: a week on."
 )
-@click.option("--timezone", metavar="ZONE", help="The zone of days and floating times.")
+@zone_option("The zone of days and floating times.")
 @click.option(
     "--me", multiple=True, metavar="ADDRESS", help="With --ics: leave out what it has declined."
 )
@@ -44,7 +44,7 @@ def command(
     ics: str | None,
     first: datetime | None,
     stop: datetime | None,
-    timezone: str | None,
+    timezone: ZoneInfo | None,
     me: tuple[str, ...],
     as_json: bool,
 ) -> None:
@@ -56,7 +56,7 @@ def command(
     """
     if me and not ics:
         raise click.UsageError("--me goes with --ics; an account's addresses are in the config")
-    zone = _named_zone(timezone) if timezone else _system_zone() if ics else home.settings.timezone
+    zone = timezone or (_system_zone() if ics else home.settings.timezone)
     window = _window(first, stop, zone)
     if ics:
         viewer = Viewer(zone, frozenset(map(plain_address, me)))
@@ -75,14 +75,6 @@ def command(
 def _some_of(failures: list[str]) -> str:
     more = len(failures) - _FAILURES_SHOWN
     return "; ".join(failures[:_FAILURES_SHOWN]) + (f"; and {more:,} more" if more > 0 else "")
-
-
-def _named_zone(name: str) -> ZoneInfo:
-    if zone := iana_zone(name):
-        return zone
-    from pliantd.config import find_zone  # takes longer to import than a file takes to read
-
-    return find_zone(name)
 
 
 def _system_zone() -> ZoneInfo:

@@ -1,11 +1,17 @@
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
 import click
 
 from pliantd.cli.opening import open_service
-from pliantd.cli.requests import find_request
+from pliantd.cli.requests import find_request, read_time
 from pliantd.cli.terminal import json_option, print_json, say
 from pliantd.daemon.home import Home
 from pliantd.errors import PliantError
-from pliantd.model import Option
+from pliantd.model import Option, Span
+
+if TYPE_CHECKING:
+    from pliantd.workflow.turn import Turn
 
 
 @click.command()
@@ -23,7 +29,7 @@ def command(home: Home, words: tuple[str, ...], at: str | None, as_json: bool) -
     """
     from pliantd.agenda import Fields, revise
     from pliantd.daemon.cycle import Cycle
-    from pliantd.scheduling import describe_span, parse_moment
+    from pliantd.scheduling import describe_span
     from pliantd.workflow.actions import Replace
     from pliantd.workflow.decide import look
 
@@ -40,9 +46,7 @@ def command(home: Home, words: tuple[str, ...], at: str | None, as_json: bool) -
         if not (seen := standing.get(int(rank))):
             ranks = ", ".join(map(str, sorted(standing))) or "none"
             raise PliantError(f"there is no candidate {rank}; those on offer: {ranks}")
-        span = parse_moment(at, now, zone, seen.entry.span.length) if at else None
-        if span and turn.clashes(Option(span.start, span.end)):
-            raise PliantError("that time clashes with your calendar; `pliantd busy` shows where")
+        span = _own_time(at, turn, seen.entry.span.length) if at else None
         data = revise(seen.resource.data, Fields(status="CONFIRMED", span=span), zone=zone, now=now)
         cycle.apply([Replace(seen.resource, data)], token)
         notice = cycle.run().notice_for(token)
@@ -56,3 +60,15 @@ def command(home: Home, words: tuple[str, ...], at: str | None, as_json: bool) -
         print_json({"title": booking.title, "uid": booking.uid, "start": start, "end": end})
     else:
         say(f"Booked {booking.title}: {describe_span(booking.span, zone)}")
+
+
+def _own_time(text: str, turn: "Turn", length: timedelta) -> Span:
+    assert turn.case.request
+    world = turn.world
+    window = world.scheduler.understand(turn.case.request).window
+    span = read_time(text, window, world.now, world.zone, length)
+    if span.start < world.now:
+        raise PliantError("that time has passed; give a later one")
+    if turn.clashes(Option(span.start, span.end)):
+        raise PliantError("that time clashes with your calendar; `pliantd busy` shows where")
+    return span

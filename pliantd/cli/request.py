@@ -46,6 +46,8 @@ def command(
     from pliantd.workflow.actions import Create
     from pliantd.workflow.marks import token_of
 
+    if not title.strip():
+        raise click.BadParameter("it is empty; name the meeting", param_hint="TITLE")
     directives = directive_lines(
         when=" ".join(wish), with_=people, invite=invite, where=where, hold="yes" if hold else ""
     )

@@ -1,23 +1,24 @@
 """What the commands that deal in requests share: options, finding one, showing its candidates."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 import click
+from click.decorators import FC
 
 from pliantd.cli.terminal import say
-from pliantd.errors import PliantError
-from pliantd.model import Option
+from pliantd.errors import PliantError, WishError
+from pliantd.model import Option, Span
 
 if TYPE_CHECKING:
     from pliantd.daemon.survey import Survey
     from pliantd.workflow.case import Case
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 
-
-def people_and_places(command: Command) -> Command:
+def people_and_places(command: FC) -> FC:
     people = click.option(
         "--with", "people", metavar="PEOPLE", help='Who must be free: "bob, kim (optional)".'
     )
@@ -47,6 +48,18 @@ def find_request(survey: "Survey", name: str | None) -> "Case":
     cause = "several requests match" if matches else f'no open request matches "{name}"'
     listed = ", ".join(f'"{title}" ({case.token})' for case, title in matches or titled)
     raise PliantError(f"{cause}; name one of {listed}")
+
+
+def read_time(text: str, window: Span, now: datetime, zone: ZoneInfo, length: timedelta) -> Span:
+    """Said of a request for next week, "tue 14:00" is next week's Tuesday."""
+    from pliantd.scheduling import parse_moment
+
+    span = parse_moment(text, now, zone, length)
+    if not span.overlaps(window):
+        first = max(window.start, now).astimezone(zone).date()
+        with suppress(WishError):  # the text has a date of its own
+            return parse_moment(f"{text} {first}..{first + timedelta(days=6)}", now, zone, length)
+    return span
 
 
 def option_as_json(rank: int, option: Option, zone: ZoneInfo) -> dict[str, object]:

@@ -1,10 +1,12 @@
 from functools import partial
+from zoneinfo import ZoneInfo
 
 import click
 
 from pliantd.cli.opening import open_service
 from pliantd.cli.requests import directive_lines, option_as_json, people_and_places, show_options
 from pliantd.cli.terminal import json_option, print_json, say
+from pliantd.cli.zones import zone_option
 from pliantd.daemon.home import Home
 from pliantd.errors import PliantError
 from pliantd.model import Request
@@ -14,7 +16,7 @@ from pliantd.model import Request
 @click.argument("wish", nargs=-1)
 @click.option("--title", default="", help="The kind of meeting can change the ranking.")
 @people_and_places
-@click.option("--timezone", metavar="ZONE", help="The zone of the text for a mail.")
+@zone_option("The zone of the text for a mail.")
 @json_option
 @click.pass_obj
 def command(
@@ -23,7 +25,7 @@ def command(
     title: str,
     people: str | None,
     where: str | None,
-    timezone: str | None,
+    timezone: ZoneInfo | None,
     as_json: bool,
 ) -> None:
     """Print good times, also as text for a mail. No event is written and nothing is learned.
@@ -32,13 +34,11 @@ def command(
     Example:
       pliantd suggest "1h next week, afternoon" --timezone America/New_York
     """
-    from pliantd.config import find_zone
     from pliantd.scheduling import mail_text, read_directives
     from pliantd.workflow.drafts import blind_spots
     from pliantd.workflow.offering import too_blind
 
     zone = home.settings.timezone
-    mail_zone = find_zone(timezone) if timezone else zone
     said = read_directives("", directive_lines(with_=people, where=where))
     with open_service(home) as service:
         request = Request(
@@ -53,7 +53,7 @@ def command(
     if not proposal.candidates:
         raise PliantError(proposal.obstacle)
     ranked = list(enumerate(proposal.candidates, start=1))
-    mail = mail_text(proposal.candidates, mail_zone)
+    mail = mail_text(proposal.candidates, timezone or zone)
     if as_json:
         print_json(
             {

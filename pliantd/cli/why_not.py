@@ -1,18 +1,18 @@
 """`explain --not TIME`: what rules a time out, or else what ranks it lower, as things stand now."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 from pliantd.assistant import CALENDAR_AROUND, Assistant
+from pliantd.cli.requests import read_time
 from pliantd.daemon.service import Service
 from pliantd.daemon.survey import Survey
-from pliantd.errors import PliantError, WishError
+from pliantd.errors import PliantError
 from pliantd.explaining.questions import Contender, why_above
 from pliantd.learning.learner import Situation
 from pliantd.model import Option, Span
-from pliantd.scheduling import Problem, describe_span, parse_moment
+from pliantd.scheduling import describe_span
 from pliantd.scheduling.wording import listing
 from pliantd.workflow.case import Case, State
 from pliantd.workflow.drafts import blind_spots
@@ -29,7 +29,7 @@ def why_not(
     rival = next((offer for offer in case.live if offer.rank in ranks), None)
     exact_rival = rival and not rival.option.relaxed
     length = rival.option.length if rival and exact_rival else timedelta(seconds=problem.lengths[0])
-    span = _read(text, problem, now, zone, length)
+    span = read_time(text, problem.window, now, zone, length)
     when = describe_span(span, zone)
     if same := [offer for offer in case.live if offer.option.instants == span.instants]:
         return [f"{when} is on offer, as number {same[0].rank}.", same[0].option.explanation]
@@ -63,16 +63,6 @@ def why_not(
             f'To take it: pliantd pick {case.token} {rival.rank} --at "{_typed(span, zone)}"'
         )
     return lines
-
-
-def _read(text: str, problem: Problem, now: datetime, zone: ZoneInfo, length: timedelta) -> Span:
-    """Asked of a request for next week, "tue 14:00" is next week's Tuesday."""
-    span = parse_moment(text, now, zone, length)
-    if not span.overlaps(problem.window):
-        first = max(problem.window.start, now).astimezone(zone).date()
-        with suppress(WishError):  # the text has a date of its own
-            return parse_moment(f"{text} {first}..{first + timedelta(days=6)}", now, zone, length)
-    return span
 
 
 def _passed_over(span: Span, case: Case, survey: Survey, *, on_grid: bool) -> str:

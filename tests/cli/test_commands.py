@@ -1,7 +1,7 @@
 """request, pick, suggest, status and run --once, against a real Radicale."""
 
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -52,8 +52,10 @@ def test_pick_needs_to_know_which_request_and_takes_a_time_of_ones_own(live_desk
     desk.cli("request", "Budget call", "next week")
     assert_one_line(desk.cli("pick", "budget", "1"), "several", "Budget review", "Budget call")
     assert_one_line(desk.cli("pick", "review", "9"), "no candidate 9", "1, 2, 3, 4, 5")
+    assert_one_line(desk.cli("pick", "review", "1", "--at", "today 00:00"), "passed")
     day = desk.candidates("Budget review")[0].start.date()
-    assert desk.cli("pick", "review", "1", "--at", f"{day} 18:15").exit_code == 0
+    day += timedelta(days=6 - day.weekday())  # the Sunday of next week, not the coming one
+    assert desk.cli("pick", "review", "1", "--at", "sun 18:15").exit_code == 0
     (booking,) = desk.events(PERSONAL)
     assert f"{booking.start:%F %H:%M} {booking.end:%H:%M}" == f"{day} 18:15 19:15"
 
@@ -105,6 +107,20 @@ def test_a_fault_is_one_line_and_loses_nothing(live_desk, changes, words):
     live_desk.configure(**changes)
     assert_one_line(live_desk.cli("run", "--once"), *words)
     assert (live_desk.events(SUGGESTIONS), live_desk.events(INBOX)) == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "fix"),
+    [
+        (["request", " "], "name the meeting"),
+        (["suggest", "--timezone", "Asia/Tokio"], "Asia/Tokyo"),
+        (["run", "--config", "other.toml"], "before the command"),
+    ],
+)
+def test_a_wrong_argument_exits_with_2_and_names_the_fix(live_desk, arguments, fix):
+    result = live_desk.cli(*arguments)
+    assert result.exit_code == 2 and fix in result.stderr
+    assert live_desk.events(INBOX) == []
 
 
 def test_with_no_config_the_fix_is_init(fake_desk):
