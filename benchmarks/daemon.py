@@ -130,6 +130,10 @@ def running(pliantd):
             daemon.terminate()
 
 
+def cpu_seconds(process):
+    return sum(process.cpu_times()[:2])
+
+
 def disk_stamps(folder):
     return {path: path.stat().st_mtime_ns for path in folder.iterdir()}
 
@@ -140,19 +144,19 @@ def as_daemon(app, pliantd, state):
         pick(app)
         for number in range(7):
             time.sleep(2 + dice.random())  # so that requests fall anywhere between two polls
-            cpu, began = sum(daemon.cpu_times()[:2]), time.perf_counter()
+            cpu, began = cpu_seconds(daemon), time.perf_counter()
             add_request(app, f"Request {number}")
             wait_for(app, SUGGESTIONS, 5)
             waits.append(time.perf_counter() - began)
-            work.append(sum(daemon.cpu_times()[:2]) - cpu)
+            work.append(cpu_seconds(daemon) - cpu)
             pick(app)
         time.sleep(4)
-        cpu, stamps = sum(daemon.cpu_times()[:2]), disk_stamps(state)
+        cpu, stamps = cpu_seconds(daemon), disk_stamps(state)
         time.sleep(polls := 20)
         return {
             "request to candidates": statistics.median(waits),
             "  of which daemon CPU": statistics.median(work),
-            "idle poll, CPU ms": (sum(daemon.cpu_times()[:2]) - cpu) * 1000 / polls,
+            "idle poll, CPU ms": (cpu_seconds(daemon) - cpu) * 1000 / polls,
             "idle poll, files written": len(disk_stamps(state).items() - stamps.items()),
             "idle memory, MB": daemon.memory_info().rss / 1e6,
         }
@@ -175,20 +179,21 @@ def as_commands(pliantd):
     return figures | {"pick": seconds(*pliantd, "pick", "1")}
 
 
-def write_config(url, app, folder):
+def configured(url, app, folder, poll_seconds=1):
+    """The command, with a config of its own."""
     (folder / "password").write_text(app.password)
     (folder / "config.toml").write_text(
         f'timezone = "Europe/Berlin"\n[accounts.a]\nurl = "{url}"\nusername = "alice"\n'
-        'password_file = "password"\n[daemon]\npoll = "1s"\nstate_dir = "state"\n'
+        f'password_file = "password"\n[daemon]\npoll = "{poll_seconds}s"\nstate_dir = "state"\n'
     )
-    return folder / "config.toml"
+    return BIN / "pliantd", "--config", folder / "config.toml"
 
 
 def measure(url, app, size):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         figures = peer(app.url("Personal"), app, folder) if size <= PEER_SITS_OUT_ABOVE else {}
-        pliantd = BIN / "pliantd", "--config", write_config(url, app, folder)
+        pliantd = configured(url, app, folder)
         add_request(app, "First request")
         figures["first run --once"] = seconds(*pliantd, "run", "--once")
         wait_for(app, SUGGESTIONS, 5)

@@ -1,4 +1,4 @@
-"""The daemon's memory and work over 10,000 polls and 500 requests, ticked without its timer.
+"""The daemon's memory and work over 500 requests and 10,000 polls, beside 10,000 events.
 
 python -m benchmarks.endurance
 """
@@ -6,47 +6,42 @@ python -m benchmarks.endurance
 import random
 import tempfile
 import time
-from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
-import psutil
+from benchmarks.daemon import (
+    SUGGESTIONS,
+    TODAY,
+    add_request,
+    configured,
+    cpu_seconds,
+    cyrus,
+    load,
+    pick,
+    running,
+    wait_for,
+)
 
-from benchmarks.daemon import SUGGESTIONS, TODAY, add_request, cyrus, load, write_config
-from pliantd.daemon.home import Home
-from pliantd.daemon.watcher import Watcher
-
-EVENTS, REQUESTS, POLLS_A_REQUEST, ROWS = 10_000, 500, 20, 5
-
-
-def cpu_seconds(work, times=1):
-    began = time.process_time()
-    for _ in range(times):
-        work()
-    return (time.process_time() - began) / times
+EVENTS, REQUESTS, POLLS_A_REQUEST, POLL_SECONDS = 10_000, 500, 20, 0.1
+REPORT_AT = (1, 10, 100, 200, 300, 400, 500)
 
 
 def main():
     dice = random.Random(1)
     with cyrus() as (url, app), tempfile.TemporaryDirectory() as folder:
         load(app, range(EVENTS), dice)
-        with closing(Watcher(Home(write_config(url, app, Path(folder))))) as daemon:
-            daemon.tick()
-            print("requests   MB  CPU ms: request  pick  poll")
+        with running(configured(url, app, Path(folder), POLL_SECONDS)) as daemon:
+            print("requests   MB  CPU seconds to offer")
             for number in range(1, REQUESTS + 1):
-                week = TODAY + timedelta(weeks=1 + number // 10)
+                week, before = TODAY + timedelta(weeks=1 + number // 10), cpu_seconds(daemon)
                 add_request(app, f"Request {number}", f"30m week of {week}")
-                offering = cpu_seconds(daemon.tick)
-                daemon.tick()
-                app.move(dice.choice(app.urls(SUGGESTIONS)), "Personal")
-                booking = cpu_seconds(daemon.tick)
-                daemon.tick()
-                poll = cpu_seconds(daemon.tick, POLLS_A_REQUEST)
-                assert not daemon.errors and daemon.service.store.count_choices() == number
-                if number == 10 or number % (REQUESTS // ROWS) == 0:
-                    memory = psutil.Process().memory_info().rss / 1e6
-                    times = (f"{1000 * seconds:6.1f}" for seconds in (offering, booking, poll))
-                    print(f"{number:8} {memory:4.0f} {'':10}{''.join(times)}", flush=True)
+                wait_for(app, SUGGESTIONS, 5)
+                offering = cpu_seconds(daemon) - before
+                pick(app)
+                time.sleep(POLLS_A_REQUEST * POLL_SECONDS)
+                if number in REPORT_AT:
+                    memory = daemon.memory_info().rss / 1e6
+                    print(f"{number:8} {memory:4.0f} {offering:5.2f}", flush=True)
 
 
 if __name__ == "__main__":
