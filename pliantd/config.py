@@ -167,7 +167,9 @@ class Calendars(Section):
         None, "Where bookings go. Default: the server's default calendar, or the only other one."
     )
     busy: Texts | None = _setting(
-        None, "Calendars that make you busy. Default: all your own, less inbox and suggestions."
+        None,
+        "Calendars that make you busy. Default: all your own, less inbox, suggestions and those "
+        "of people and rooms.",
     )
     days_off: Texts = _setting([], "Calendars or ICS feeds whose all-day events always block.")
     away_words: Texts = _setting(

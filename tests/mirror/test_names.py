@@ -138,6 +138,22 @@ def test_only_own_calendars_are_busy_unless_named(fake, connect):
         connect(fake, '[calendars]\ntarget = "Team"')
 
 
+@pytest.mark.parametrize(
+    ("config", "busy"),
+    [
+        ('[rooms.A]\ncalendar = "Other"', ["Personal"]),
+        ('[people.bob]\ncalendar = "Other"', ["Personal"]),
+        ('[people.bob]\ncalendar = "Personal"', ["Personal", "Other"]),  # bookings go there
+        ('busy = ["Other"]\n[people.bob]\ncalendar = "Other"', ["Other"]),
+    ],
+)
+def test_a_calendar_kept_for_someone_else_is_not_busy_by_default(fake, connect, config, busy):
+    fake.alice.make_calendar("Other")
+    for hour, name in enumerate(("Personal", "Other"), 1):
+        fake.alice.put(name, event(name, at(hour)))
+    assert busy_titles(connect(fake, f'[calendars]\ntarget = "Personal"\n{config}')) == busy
+
+
 def test_a_booking_is_busy_even_in_a_calendar_that_is_not(fake, connect):
     fake.alice.put("Personal", event("Booked", at(1), None, "X-PLIANTD:b-0123456789ab"))
     fake.alice.put("Personal", event("Other", at(2)))

@@ -31,14 +31,25 @@ class Readings:
         addresses: frozenset[str],
         working: Collection[str],
         real: Collection[str],
+        target: str,
     ) -> None:
         """`working` has the URLs of inbox and suggestions, `real` those that bookings can be in."""
         self._directory = directory
         self.errors: list[ConfigError] = []  # named calendars that were there and are no longer
         names = settings.calendars
         user = Viewer(settings.timezone, addresses, names.away_words)
+        self.others: dict[Person, list[Reading]] = {}
+        for table, contacts in (("people", settings.people), ("rooms", settings.rooms)):
+            for name, person in contacts.items():
+                if person.calendar:
+                    theirs = frozenset([person.address.lower()] if person.address else [])
+                    viewer = Viewer(person.timezone or user.zone, theirs, names.away_words)
+                    self.others[person] = self._of_other(f"{table}.{name}", person.calendar, viewer)
+
         if names.busy is None:
-            mine = [self._of(c, user) for c in directory.calendars if c.own]
+            # A calendar kept for a person or a room is theirs, in whichever account it lies.
+            lent = {reading.url for some in self.others.values() for reading in some} - {target}
+            mine = [self._of(c, user) for c in directory.calendars if c.own and c.url not in lent]
             mine += [Reading(f"account {name}", "", user) for name in directory.unreached()]
         else:
             mine = [r for name in names.busy for r in self._named("calendars.busy", name, user)]
@@ -50,14 +61,6 @@ class Readings:
         for name in names.days_off:
             mine += self._named("calendars.days_off", name, on_leave)
         self.user = [reading for reading in dict.fromkeys(mine) if reading.url not in working]
-
-        self.others: dict[Person, list[Reading]] = {}
-        for table, contacts in (("people", settings.people), ("rooms", settings.rooms)):
-            for name, person in contacts.items():
-                if person.calendar:
-                    theirs = frozenset([person.address.lower()] if person.address else [])
-                    viewer = Viewer(person.timezone or user.zone, theirs, names.away_words)
-                    self.others[person] = self._of_other(f"{table}.{name}", person.calendar, viewer)
 
     @property
     def all(self) -> list[Reading]:

@@ -42,11 +42,12 @@ class Roles:
         self._layout: Layout | ConfigError
         try:
             self._layout = resolve_layout(self._names, directory, self._used)
-            real = self._layout.real
+            real, target = self._layout.real, self._layout.target.url
         except ConfigError as error:
             self._layout, real = error, frozenset()
+            target = self._target.url if self._target else ""
         self.searched = urls | real
-        self.readings = Readings(settings, directory, self.addresses, urls, real)
+        self.readings = Readings(settings, directory, self.addresses, urls, real, target)
 
         wanted = real | {reading.url for reading in self.readings.all}
         others = [c for c in directory.calendars if c.url in wanted - urls and not c.feed]
