@@ -180,9 +180,8 @@ def _check_possible(problem: Problem, rules: Rules, days: c.Dates) -> None:
         raise WishError(f"{length} does not fit into the wish's times; widen them, or shorten it")
     week = whole_days(days_from(days.first, 8), rules.zone, rules.zone)
     if is_met(problem.any_date, week):
-        raise WishError(
-            f"no day of {describe_dates(days)} meets the wish; give other days or dates"
-        )
+        dates, fix = describe_dates(days), 'give other days, or dates such as "next week"'
+        raise WishError(f"the days you name are not among its dates ({dates}); {fix}")
     raise WishError('parts of the wish contradict each other; drop one, or join them with "or"')
 
 

@@ -108,6 +108,9 @@ def test_parts_combine_in_any_order(order):
         ("friday at 7", "7", "am or pm"),
         ("1h Feb 30", "Feb 30", "not a date"),
         ("1h mid February", "mid February", "give its dates"),
+        ("3pm London", "London", '"London time"'),
+        ("9-11am New York, tue", "New York", '"New York time"'),
+        ("tue 9h30", "9h30", '"9 hours 30 min" or "at 09:30"'),
         ("at 9:75", "9:75", "not a time"),
     ],
 )

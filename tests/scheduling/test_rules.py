@@ -118,7 +118,7 @@ def test_the_request_gives_days_and_length_where_the_wish_does_not():
     assert [option.start for option in World("", **own).exact()] == [at(18, 9), at(19, 9)]
     assert [option.end for option in World("tue", **own).exact()] == [at(19, 17)]
     assert [option.end for option in World("1h tomorrow at 9", **own).exact()] == [at(7, 10)]
-    with pytest.raises(WishError, match="no day of Mon 18 Jan to Tue 19 Jan"):
+    with pytest.raises(WishError, match=r"not among its dates \(Mon 18 Jan to Tue 19 Jan"):
         World("friday", **own)
 
 

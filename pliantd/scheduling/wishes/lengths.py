@@ -35,7 +35,10 @@ def _seconds(plain: str, typed: str) -> int:
     if not MINUTE <= seconds <= DAY:
         raise fault(typed, "is not a length for one meeting; give 1 minute to 24 hours")
     if seconds >= 9 * HOUR and re.search(r"\bh\b", plain):
-        raise fault(typed, 'could be a length or a time of day; write "10 hours" or "at 10:00"')
+        whole, rest = divmod(round(seconds / MINUTE), 60)
+        length = f"{whole} hours {rest} min" if rest else f"{whole} hours"
+        fix = f'write "{length}" or "at {whole:02}:{rest:02}"'
+        raise fault(typed, f"could be a length or a time of day; {fix}")
     return round(seconds / MINUTE) * MINUTE
 
 

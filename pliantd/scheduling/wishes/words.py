@@ -118,7 +118,13 @@ def _look_up(ahead: list[str]) -> tuple[str, int] | None:
     return None
 
 
-def _unknown(typed: str) -> WishError:
+def _unknown(text: str, ahead: list[Word], previous: str) -> WishError:
+    if re.fullmatch(r"[ap]m|noon|\d+:\d\d", previous):  # leaving out a city would shift the time
+        for count in range(len(ahead), 0, -1):
+            if " ".join(piece.plain for piece in ahead[:count]) in _cities():
+                city = text[ahead[0].start : ahead[count - 1].end]
+                return fault(city, f'could be a place or a zone; for the zone write "{city} time"')
+    typed = text[ahead[0].start : ahead[0].end]
     spellings = [
         word
         for word, plain in PLAIN_FORMS.items()
@@ -135,9 +141,10 @@ def read_words(text: str) -> list[Word]:
         raise WishError(f"the wish is over {MAX_CHARACTERS} characters long; shorten it")
     pieces, words, index = _pieces(text), list[Word](), 0
     while index < len(pieces):
-        found = _look_up([piece.plain for piece in pieces[index : index + _LONGEST_PHRASE]])
+        ahead = pieces[index : index + _LONGEST_PHRASE]
+        found = _look_up([piece.plain for piece in ahead])
         if found is None:
-            raise _unknown(text[pieces[index].start : pieces[index].end])
+            raise _unknown(text, ahead, words[-1].plain if words else "")
         plain, count = found
         start, end = pieces[index].start, pieces[index + count - 1].end
         words += [Word(part, start, end) for part in plain.split()]
