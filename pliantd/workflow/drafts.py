@@ -121,8 +121,10 @@ def booking(
     locations = (
         [seen.location, request.location] if seen.location == option.place else [seen.location]
     )
+    people = brief.problem.people if brief and brief.problem else ()
+    optional = {person.name for person in people if person.optional}
     invite = [
-        Attendee(address)
+        Attendee(address, optional=name in optional)
         for name, address in (brief.invite if brief else ())
         if name in option.people  # not if the option is one that goes without them
     ]

@@ -23,7 +23,10 @@ def post(step: Step, turn: Turn) -> Step:
     if notice and brief:
         day = brief.entry.span.start.astimezone(world.zone).date()
         notice = replace(notice, subject=brief.title, privacy=brief.entry.privacy, day=day)
-    writes = reconcile(case.token, [notice] if notice else [], turn.scene.notices, world)
+    present = turn.scene.notices
+    if notice is None and _may_look_open(turn):
+        present = [resource for resource in present if resource.entry.uid in world.written]
+    writes = reconcile(case.token, [notice] if notice else [], present, world)
     create = next((write for write in writes if isinstance(write, Create)), None)
     if notice is None:
         case = replace(case, notice="")
@@ -34,6 +37,13 @@ def post(step: Step, turn: Turn) -> Step:
             return step
         case = replace(case, notice=create.name)
     return replace(step, case=case, writes=(*step.writes, *writes))
+
+
+def _may_look_open(turn: Turn) -> bool:
+    """To another daemon, which cannot know an unmarked booking and would post its notice again."""
+    scene = turn.scene
+    unmarked = scene.bookings and not any(mark_of(booking.entry) for booking in scene.bookings)
+    return bool(scene.request and unmarked)
 
 
 def reconcile(

@@ -9,7 +9,7 @@ import pytest
 from pliantd.errors import PliantError
 from tests.loop.fixtures import set_up
 from tests.loop.harness import INBOX, PERSONAL, SUGGESTIONS, at
-from tests.loop.test_people import WITH_BOB
+from tests.loop.test_people import FROM_BOB, WITH_BOB
 
 
 def cut_short(desk, method, number=1):
@@ -173,3 +173,16 @@ def test_two_daemons_do_not_take_turns_at_a_requests_notice(fake_desk, other_des
         desk.run()
     assert [r.method for r in fake_desk.server.transport.writes].count("PUT") == 2
     assert len(fake_desk.events(SUGGESTIONS)) == 1
+
+
+def test_two_daemons_fall_silent_though_only_one_knows_the_booking(fake_desk, other_desk):
+    fake_desk.confirm(fake_desk.offered("Budget review", "", *FROM_BOB)[0])
+    fake_desk.run()
+    (placeholder,) = fake_desk.events(PERSONAL)
+    fake_desk.copy(placeholder, X_PLIANTD=None)  # as Android moves it
+    fake_desk.delete(placeholder)
+    fake_desk.run()
+    other_desk.now += timedelta(weeks=2)  # so that it has a notice to give
+    for desk in [other_desk, fake_desk] * 3:
+        desk.run()
+    assert len(fake_desk.notices()) == 1

@@ -72,6 +72,14 @@ def test_invite_sends_one_invitation_once_a_time_is_picked(desk, gesture):
         assert [mail.method for mail in desk.server.transport.mail] == ["REQUEST"]
 
 
+def test_an_optional_guest_is_invited_as_one(fake_desk):
+    first = fake_desk.offered(notes="invite: bob@example.test, kim@else.test (optional)")[0]
+    fake_desk.move(first)
+    fake_desk.run()
+    attendees = fake_desk.assert_booked(first.times).fields["ATTENDEE"]
+    assert [each.params["ROLE"] for each in attendees] == ["REQ-PARTICIPANT", "OPT-PARTICIPANT"]
+
+
 def test_someone_invited_just_before_the_pick_is_invited(fake_desk):
     first = fake_desk.offered()[0]
     fake_desk.edit(fake_desk.events(INBOX)[0], DESCRIPTION="invite: bob@example.test")
@@ -150,7 +158,14 @@ def test_a_candidate_that_was_given_attendees_is_moved_not_copied(desk):
 
 
 def test_someone_elses_invitation_gets_counter_proposals_and_is_left_alone(desk):
-    candidates = desk.offered("Budget review", "invite: bob@example.test\nwhen: sat", *FROM_BOB)
+    notes = "DESCRIPTION:invite: bob@example.test\\nwhen: sat"
+    if desk.server.sends_invitations:  # SOGo takes one in no other way
+        desk.server.bob.put(PERSONAL, event("Budget review", at(5, 10), None, notes, *FROM_BOB))
+        desk.move(*desk.events(PERSONAL), INBOX)
+    else:
+        desk.request("Budget review", "", notes, *FROM_BOB)
+    desk.run()
+    candidates = desk.candidates()
     (invitation,) = desk.events(INBOX)
     assert len(candidates) == 5 and "To reply:" in candidates[0].notes
     for c in candidates:
