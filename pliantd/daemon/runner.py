@@ -12,6 +12,7 @@ from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from pliantd.daemon import systemd
+from pliantd.daemon.mirror.memory import share_one_heap
 from pliantd.daemon.watcher import Watcher
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ class Runner:
 
     def run(self) -> None:
         """Until SIGTERM or SIGINT."""
+        share_one_heap()
         stop = threading.Event()
         for number in _STOP_SIGNALS:
             signal.signal(number, lambda *_: stop.set())

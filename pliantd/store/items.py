@@ -21,7 +21,7 @@ SHORT = 7 * DAY  # an item no longer than this is found by its start alone
 SLACK = 2 * DAY
 
 _RESOURCES = "SELECT url, name, etag, data FROM items JOIN sources ON source = sources.id"
-_REMEMBERED_ENTRIES = 4096
+_REMEMBERED_ENTRIES = 768  # the most open requests, with their candidates
 _LARGEST_REMEMBERED = 8000  # characters
 
 

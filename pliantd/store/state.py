@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from pliantd.model import Choice
+from pliantd.model import Choice, Event
 from pliantd.store.database import open_database
 from pliantd.workflow.actions import Correct, Learn, Lesson, Retract
 from pliantd.workflow.case import Case
@@ -46,17 +47,29 @@ def _codec(kind: type[T]) -> "TypeAdapter[T]":
     return TypeAdapter(kind)
 
 
+def _read_choice(body: str, previous: Iterable[Event]) -> Choice:
+    """It shares the busy times that the choice before has too, which are most of its memory."""
+    choice, shared = _codec(Choice).validate_json(body), {event: event for event in previous}
+    return replace(choice, calendar=tuple(shared.get(event, event) for event in choice.calendar))
+
+
 class Store:
     def __init__(self, state_dir: Path) -> None:
         self._db = open_database(state_dir / "state.sqlite3", MIGRATIONS)
+        self._db.execute("PRAGMA cache_size = -256")  # KiB; the system caches the file anyway
+        self._choices: dict[int, Choice] = {}  # by row, which is never changed or used again
 
     def close(self) -> None:
         self._db.close()
 
     def choices(self) -> list[Choice]:
         """Oldest first."""
-        rows = self._db.execute("SELECT body FROM choices ORDER BY made_at, key")
-        return [_codec(Choice).validate_json(body) for (body,) in rows]
+        known, self._choices = self._choices, {}
+        previous: tuple[Event, ...] = ()
+        for row, body in self._db.execute("SELECT id, body FROM choices ORDER BY made_at, key"):
+            self._choices[row] = known.get(row) or _read_choice(body, previous)
+            previous = self._choices[row].calendar
+        return [*self._choices.values()]
 
     def count_choices(self) -> int:
         return self.choices_revision()[0]
