@@ -168,8 +168,7 @@ class Calendars(Section):
     )
     busy: Texts | None = _setting(
         None,
-        "Calendars that make you busy. Default: all your own, less inbox, suggestions and those "
-        "of people and rooms.",
+        "Calendars that make you busy. Default: all your own, less inbox, suggestions and rooms.",
     )
     days_off: Texts = _setting([], "Calendars or ICS feeds whose all-day events always block.")
     away_words: Texts = _setting(

@@ -142,12 +142,12 @@ def test_only_own_calendars_are_busy_unless_named(fake, connect):
     ("config", "busy"),
     [
         ('[rooms.A]\ncalendar = "Other"', ["Personal"]),
-        ('[people.bob]\ncalendar = "Other"', ["Personal"]),
-        ('[people.bob]\ncalendar = "Personal"', ["Personal", "Other"]),  # bookings go there
-        ('busy = ["Other"]\n[people.bob]\ncalendar = "Other"', ["Other"]),
+        ('[people.bob]\ncalendar = "Other"', ["Personal", "Other"]),  # it may be a joint one
+        ('[rooms.A]\ncalendar = "Personal"', ["Personal", "Other"]),  # bookings go there
+        ('busy = ["Other"]\n[rooms.A]\ncalendar = "Other"', ["Other"]),
     ],
 )
-def test_a_calendar_kept_for_someone_else_is_not_busy_by_default(fake, connect, config, busy):
+def test_a_rooms_calendar_is_not_busy_by_default(fake, connect, config, busy):
     fake.alice.make_calendar("Other")
     for hour, name in enumerate(("Personal", "Other"), 1):
         fake.alice.put(name, event(name, at(hour)))

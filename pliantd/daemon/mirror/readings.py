@@ -47,8 +47,9 @@ class Readings:
                     self.others[person] = self._of_other(f"{table}.{name}", person.calendar, viewer)
 
         if names.busy is None:
-            # A calendar kept for a person or a room is theirs, in whichever account it lies.
-            lent = {reading.url for some in self.others.values() for reading in some} - {target}
+            # A room's calendar is not the user's time. A person's, such as "Family", may well be.
+            rooms = (self.others.get(room, ()) for room in settings.rooms.values())
+            lent = {reading.url for some in rooms for reading in some} - {target}
             mine = [self._of(c, user) for c in directory.calendars if c.own and c.url not in lent]
             mine += [Reading(f"account {name}", "", user) for name in directory.unreached()]
         else:
