@@ -6,7 +6,13 @@ from typing import TYPE_CHECKING
 import click
 
 from pliantd.cli.opening import open_service
-from pliantd.cli.requests import directive_lines, option_as_json, people_and_places, show_options
+from pliantd.cli.requests import (
+    directive_lines,
+    option_as_json,
+    people_and_places,
+    show_options,
+    show_preface,
+)
 from pliantd.cli.terminal import json_option, print_json, say
 from pliantd.daemon.home import Home
 from pliantd.errors import WishError
@@ -44,6 +50,7 @@ def command(
     """
     from pliantd.daemon.cycle import Cycle
     from pliantd.workflow.actions import Create
+    from pliantd.workflow.drafts import blind_spots
     from pliantd.workflow.marks import token_of
 
     if not title.strip():
@@ -59,11 +66,15 @@ def command(
         cycle.apply([Create(world.places.inbox, uid, data)], token_of(uid))
         notice = cycle.run().notice_for(token_of(uid))
         case = cycle.survey.case(token_of(uid))
+        warnings = blind_spots(cycle.survey.sight, world.zone)
+    understood = world.scheduler.understand(case.request).understood if case.request else ""
     ranked = [(offer.rank, offer.option) for offer in case.live]
     if as_json:
         candidates = [option_as_json(rank, option, world.zone) for rank, option in ranked]
-        print_json({"token": case.token, "uid": uid, "candidates": candidates, "notice": notice})
+        found = {"understood": understood, "candidates": candidates, "warnings": warnings}
+        print_json({"token": case.token, "uid": uid, **found, "notice": notice})
         return
+    show_preface(understood, warnings)
     show_options(ranked, world.zone)
     say(notice or "Keep one in your calendar app, or with `pliantd pick RANK`.")
 

@@ -74,6 +74,10 @@ def option_as_json(rank: int, option: Option, zone: ZoneInfo) -> dict[str, objec
     }
 
 
+def show_preface(understood: str, warnings: Sequence[str]) -> None:
+    say("\n".join([f"Understood as: {understood}", *warnings, ""]))
+
+
 def show_options(ranked: Sequence[tuple[int, Option]], zone: ZoneInfo) -> None:
     from pliantd.scheduling import describe_span
     from pliantd.workflow.drafts import candidate_title, caveats

@@ -42,7 +42,10 @@ def _run_once(home: Home) -> None:
         except PliantError as error:
             service.store.note(errors=[str(error)])
             raise
+        causes = service.mirror.health.errors
     for warning in report.warnings:
         logging.getLogger("pliantd").warning("%s", warning)
     if report.errors:
-        raise PliantError("; ".join(report.errors))
+        failure = PliantError("; ".join(report.errors))
+        failure.exit_code = causes[0].exit_code if causes else failure.exit_code
+        raise failure

@@ -46,7 +46,8 @@ def command(home: Home, as_json: bool) -> None:
     say(f"Choices learned: {learned}")
     say(f"Open requests:   {len(report.requests)}")
     for request in report.requests:
-        state = " ".join(request.notice.split()) or f"{request.candidates} candidates"
+        count = f"{request.candidates} candidate{'' if request.candidates == 1 else 's'}"
+        state = " ".join(request.notice.split()) or count
         say(f"  {request.title}: {state}")
     for problem in (*report.errors, *report.warnings):
         say(f"Problem: {problem}")

@@ -4,7 +4,13 @@ from zoneinfo import ZoneInfo
 import click
 
 from pliantd.cli.opening import open_service
-from pliantd.cli.requests import directive_lines, option_as_json, people_and_places, show_options
+from pliantd.cli.requests import (
+    directive_lines,
+    option_as_json,
+    people_and_places,
+    show_options,
+    show_preface,
+)
 from pliantd.cli.terminal import json_option, print_json, say
 from pliantd.cli.zones import zone_option
 from pliantd.daemon.home import Home
@@ -64,6 +70,6 @@ def command(
             }
         )
         return
-    say("\n".join([f"Understood as: {proposal.understood}", *blind_spots(survey.sight, zone), ""]))
+    show_preface(proposal.understood, blind_spots(survey.sight, zone))
     show_options(ranked, zone)
     say(f"\nFor a mail:\n{mail}")

@@ -29,6 +29,7 @@ def test_request_then_pick(live_desk):
     asked = desk.cli("request", "Budget review", "45m", "next week", "--notes", "Figures", "--json")
     offered = parsed(asked)["candidates"]
     assert [times(c) for c in offered] == [c.times for c in desk.candidates()]
+    assert parsed(asked)["understood"].startswith("45 min, Mon")
     assert len(offered) == 5 and all(c["explanation"] for c in offered)
     status = parsed(desk.cli("status", "--json"))
     assert (status["open_requests"], status["choices_learned"], status["running"]) == (1, 0, False)
