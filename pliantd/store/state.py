@@ -49,7 +49,8 @@ def _codec(kind: type[T]) -> "TypeAdapter[T]":
 
 def _read_choice(body: str, previous: Iterable[Event]) -> Choice:
     """It shares the busy times that the choice before has too, which are most of its memory."""
-    choice, shared = _codec(Choice).validate_json(body), {event: event for event in previous}
+    choice: Choice = _codec(Choice).validate_json(body)
+    shared = {event: event for event in previous}
     return replace(choice, calendar=tuple(shared.get(event, event) for event in choice.calendar))
 
 
