@@ -100,6 +100,14 @@ def nowhere_to_move() -> Notice:
     return Notice("no calendar to book it in", detail)
 
 
+def in_two_calendars() -> Notice:
+    detail = (
+        "This event has attendees and lies in two calendars, so I have not booked it and have "
+        "sent no mail. Delete one of the two, without notifying the attendees."
+    )
+    return Notice("it is in two calendars", detail)
+
+
 def second_pick(booking: Entry, zone: ZoneInfo) -> Notice:
     detail = (
         f"This is already booked for {describe_span(booking.span, zone)}. I left your second pick "

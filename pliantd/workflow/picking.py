@@ -58,6 +58,8 @@ def book(turn: Turn, seen: Sighting) -> Step:
     write = _booking_write(turn, seen, option)
     if write is None:
         return Step(case, notice=messages.nowhere_to_move())
+    if _moves_a_twin(turn, write):
+        return Step(case, notice=messages.in_two_calendars())
     if isinstance(write, Create) and write.name in turn.world.written:
         # It was booked, and deleted again before a sync could show it.
         booking = Booking(write.name, "", seen.entry.span, turn.world.now)
@@ -72,6 +74,15 @@ def book(turn: Turn, seen: Sighting) -> Step:
     renamed = case.offer(seen.serial).title not in ("", seen.entry.title)
     pick = Pick(bare, request_edition, seen.resource.url, edition_of(seen.entry), renamed)
     return Step(replace(case, pick=pick), (write,))
+
+
+def _moves_a_twin(turn: Turn, write: Write) -> bool:
+    """A stale app can put an event back after it was moved. Both then stand for one meeting."""
+    if isinstance(write, Move) or (
+        isinstance(write, Replace) and write.resource == turn.scene.request
+    ):
+        return len(turn.world.find(uids=[write.resource.entry.uid])) > 1
+    return False
 
 
 def _booking_write(turn: Turn, seen: Sighting, option: Option) -> Write | None:

@@ -76,6 +76,9 @@ class Oracle:
         words = old.words
         if old.kind == "request" and self._renamed_pick(old.topic):
             words = words - set(old["SUMMARY"].split())  # of two titles, the candidate's wins
+        if old.kind == "candidate":  # what pliantd copied from a title is judged on the request
+            written = [v for v in ledger.ever("candidate", old.topic) if v.author is not USER]
+            words = words.difference(*(v.words for v in written if not v.is_pick))
         if successors:
             (new,) = successors
             kept = words <= new.words and (old.kind == "request" or old.times == new.times)

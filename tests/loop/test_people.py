@@ -150,6 +150,19 @@ def test_a_request_with_attendees_is_itself_the_booking(desk, gesture):
         assert "CANCEL" not in [mail.method for mail in desk.server.transport.mail]
 
 
+def test_a_request_with_attendees_that_lies_in_two_calendars_is_not_retimed(fake_desk):
+    first = fake_desk.offered("Budget review", "", *WITH_BOB)[0]
+    (request,) = fake_desk.events(INBOX)
+    twin = fake_desk.put(PERSONAL, request.data)
+    fake_desk.confirm(first)
+    assert fake_desk.run().errors == [] and fake_desk.events(INBOX) == [request]
+    assert "two calendars" in fake_desk.notices()[0].title
+
+    fake_desk.delete(twin)
+    fake_desk.run()
+    fake_desk.assert_booked(first.times)
+
+
 def test_a_candidate_that_was_given_attendees_is_moved_not_copied(desk):
     first = desk.offered()[0]
     desk.edit(first, *WITH_BOB, STATUS="CONFIRMED")
