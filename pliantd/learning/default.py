@@ -29,6 +29,8 @@ _MOST_PICKS, _MOST_REJECTED, _MOST_PAIRS = 80, 15, 400
 _USUAL_PAIRS = 5  # a pick with more shares the cost of this many among them
 _HALF_LIFE_PICKS, _HALF_LIFE = 60, timedelta(days=365)
 _DOUBTS = 160
+# What a calendar full of evidence takes off the spread of the prior, and off the exploring.
+_TOLD, _SETTLED = 0.7, 0.2
 
 # While the history is worth fewer meetings than this, those seen around each pick are added to it.
 _THIN_HISTORY = 60
@@ -78,7 +80,7 @@ class DefaultLearner:
             alpha=alpha,
             pairs=Pairs(picks.pairs, tuple(c.key for c in lessons for _ in lessons[c].pairs)),
             seen=np.pad(seen, (0, len(kinds.terms))),
-            doubts=belief.doubts * (1 - alpha) * (1 - 0.6 * self._verdict.certainty),
+            doubts=belief.doubts * (1 - alpha) * (1 - _SETTLED * self._verdict.certainty),
             usual=usual.mean,
             before_picks=belief.before_picks,
         )
@@ -88,7 +90,8 @@ class DefaultLearner:
         self._space = space = Space.of(self._settings, self._advice, evidence)
         precedents = precedents_of(replay(evidence.history, space.week, space.zone, evidence.now))
         self._verdict = weigh(precedents)
-        self._thin_history = precedents if self._verdict.strength < _THIN_HISTORY else None
+        is_thin = sum(each.weight for each in precedents) < _THIN_HISTORY
+        self._thin_history = precedents if is_thin else None
 
     def _lesson(self, choice: Choice) -> _Lesson:
         rejected = [o for o in choice.rejected if teaches_taste(choice.picked, o)][:_MOST_REJECTED]
@@ -163,7 +166,7 @@ def _priors(
     mean, scales = usual.mean.copy(), usual.scales.copy()
     mean[CORE_PART] = verdict.core
     # The more the calendar has told, the less is left to find out.
-    scales[CORE_PART] *= 1 - 0.4 * verdict.certainty
+    scales[CORE_PART] *= 1 - _TOLD * verdict.certainty
     everyday = Prior(mean, scales)
 
     mean, scales = usual.mean.copy(), usual.scales.copy()

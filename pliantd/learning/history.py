@@ -50,7 +50,8 @@ def replay(
         )
         rows = scene.events.rows
         busy = rows[(rows[:, 1] > monday) & (rows[:, 0] < monday + WEEK)]
-        free = week.free_slots(monday, end - start, busy)
+        # Rivals share its offset from the grid, or a start at 10:05 would seem the attraction.
+        free = week.free_slots(monday, end - start, busy, offset=(start - monday) % week.step)
         free = free[(free[:, 0] >= scene.now) & (free[:, 0] != start)]
         if len(free) and week.allows(start, end):
             sample = free[rng.permutation(len(free))[:rivals]]

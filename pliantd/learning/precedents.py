@@ -2,29 +2,34 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pliantd.learning import svm
-from pliantd.learning.features import placement
+from pliantd.learning.features import clock, placement
 from pliantd.learning.features.space import CORE, TABLE, core_columns
 from pliantd.learning.history import Decision
 from pliantd.learning.learner import Floats
 from pliantd.learning.paper.features import feature_changes
-from pliantd.learning.timeline import Ints
+from pliantd.learning.timeline import WEEK, Ints
 
 _MEANS: Floats = np.array([term.mean for term in CORE])
-_SCALES: Floats = np.array([term.scale for term in CORE])
+# Real calendars are noisy in these, and the habit features say much the same with few weights.
+_NOISY = {clock.TIME_OF_DAY, clock.LENGTH_TIME, clock.WEEKDAY, clock.HALF_DAY}
+_NOISY |= {placement.FOCUS, placement.LOAD, placement.DAY_SHAPE}
+_SCALES: Floats = np.array([term.scale * (0.4 if term.concept in _NOISY else 1) for term in CORE])
 _IS_LEAD = np.array([term.concept == placement.LEAD for term in CORE])
 
 _SINGLE: type = np.float32  # a year's pairs are the daemon's peak of memory
 _COST = 4.0  # of all the pairs of one meeting together
 _ROUNDS = 3
-_SHARPNESS = 3.0  # log odds for each margin of lead
+_SHARPNESS = 4.0  # log odds for each margin of lead
 TABLE_SCALE = 0.2
 _TABLE_RIVALS = 8
 _TABLE_GAIN = 1.5  # picks follow a taste more closely than a calendar does
+_EVEN_ODDS = 1.5  # standard deviations of agreement at which a pattern is as likely as chance
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +90,31 @@ def weigh(precedents: Sequence[Precedent]) -> Verdict:
     pairs: Floats = np.vstack([precedent.table for precedent in precedents], dtype=_SINGLE)
     pairs *= TABLE_SCALE
     table = svm.solve(pairs, np.ones(len(pairs)), np.repeat(_COST * weights / sizes.clip(1), sizes))
-    return Verdict(core, table.weights * TABLE_SCALE * _TABLE_GAIN, weights.sum())
+    # Shares of a week make its meetings agree by construction, so only other weeks count there.
+    weeks = np.array([precedent.time[0] // WEEK for precedent in precedents])
+    in_core = _credence(
+        (each.core * _SCALES for each in precedents), weights, np.arange(len(weeks))
+    )
+    in_table = _credence((each.table for each in precedents), weights, weeks)
+    return Verdict(
+        _MEANS + in_core * (core - _MEANS),
+        in_table * table.weights * TABLE_SCALE * _TABLE_GAIN,
+        in_core * weights.sum(),
+    )
+
+
+def _credence(blocks: Iterable[NDArray[Any]], weights: Floats, groups: Ints) -> float:
+    """How likely the meetings are to follow a pattern at all, rather than to lie where they fell.
+
+    By chance, the lead of one meeting over its rivals says nothing of another's, so the sum of
+    their products is about normal around 0.
+    """
+    leads = (
+        np.array([block.sum(axis=0) / max(len(block), 1) for block in blocks]) * weights[:, None]
+    )
+    products = (leads @ leads.T)[groups[:, None] < groups]
+    agreement = products.sum() / max(float(np.linalg.norm(products)), 1e-9)
+    return float(1 + np.tanh(agreement - _EVEN_ODDS)) / 2
 
 
 def _fit_core(blocks: Sequence[NDArray[np.float32]], weights: Floats) -> Floats:

@@ -49,10 +49,10 @@ class WorkingWeek:
         within = (self.closed[:, 0] <= start - monday) & (end - monday <= self.closed[:, 1])
         return not within.any()
 
-    def free_slots(self, monday: int, length: int, busy: Ints) -> Ints:
+    def free_slots(self, monday: int, length: int, busy: Ints, offset: int = 0) -> Ints:
         """Rows on the grid of that week that lie in working time and clear of `busy`."""
         taken = merged(np.vstack([self.closed + monday, busy]))
-        starts = np.arange(monday, monday + WEEK, self.step)
+        starts = np.arange(monday + offset, monday + WEEK, self.step)
         following = np.searchsorted(taken[:, 1], starts, "right")
         starts = starts[starts + length <= np.append(taken[:, 0], monday + WEEK)[following]]
         return np.column_stack([starts, starts + length])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pliantd.learning.features.terms import Scene, Term, bumps
+from pliantd.learning.features.terms import Scene, Term, as_long_as, bumps
 from pliantd.learning.learner import Floats
 from pliantd.learning.timeline import DAY, WEEK, Ints
 
@@ -14,10 +14,11 @@ USUAL_TIME, USUAL_SLOT, USUAL_DAY, SIMILAR = (
 )
 
 TERMS = (
-    Term("a usual start time", USUAL_TIME, 0.08, 0.06),
+    Term("a usual start time", USUAL_TIME, 0.08),
     Term("near a usual start time", USUAL_TIME, 0.1, 0.05),
     Term("a start time of the last weeks", USUAL_TIME, 0.06, 0.02),
-    Term("a usual time for this length", USUAL_TIME, 0.1, 0.1),
+    Term("a usual time for about this length", USUAL_TIME, 0.1, 0.08),
+    Term("a usual time for this very length", USUAL_TIME, 0.1, 0.1),
     Term("a usual slot of the week", USUAL_SLOT, 0.07, 0.05),
     Term("near a usual slot of the week", USUAL_SLOT, 0.07, 0.05),
     Term("a usual slot of the week for this length", USUAL_SLOT, 0.07, 0.05),
@@ -35,12 +36,11 @@ _MONTHS, _WEEKS = 20 * WEEK, 2 * WEEK
 
 
 def columns(slots: Ints, scene: Scene) -> Floats:
-    starts, ends = scene.events.rows.T
+    starts = scene.events.rows[:, 0]
     distance = np.abs(starts - scene.now)
     lasting = scene.events.voice * np.exp(-distance / _MONTHS)
     recent = scene.events.voice * np.exp(-distance / _WEEKS)
-    length = np.median(slots[:, 1] - slots[:, 0])
-    as_long = np.exp(-(np.log2(np.maximum(ends - starts, 1) / max(length, 1)) ** 2) * 4)
+    as_long = as_long_as(slots, scene.events.rows)
     likeness = _likeness(scene)
     cells = starts % WEEK // _BIN
     day, time = np.divmod(slots[:, 0] % WEEK // _BIN, _BINS)
@@ -70,6 +70,7 @@ def columns(slots: Ints, scene: Scene) -> Floats:
             near_time(usual),
             at_time(latest),
             at_time(of_length),
+            at_time(tally(2 * lasting * as_long**12)),
             at_slot(usual),
             at_slot(nearby),
             at_slot(of_length),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pliantd.learning.features.terms import Scene, Term
+from pliantd.learning.features.terms import Scene, Term, as_long_as
 from pliantd.learning.learner import Floats
 from pliantd.learning.timeline import DAY, HOUR, Ints, merged
 
@@ -19,10 +19,12 @@ TERMS = (
     Term("right after a meeting", NEIGHBOURS, 0.15),
     Term("right before a meeting", NEIGHBOURS, 0.15),
     Term("a short break from a meeting", NEIGHBOURS, 0.15),
-    Term("close to other meetings", NEIGHBOURS, 0.2),
+    Term("close to other meetings", NEIGHBOURS, 0.2, 0.04),
+    Term("next to a meeting of this length", NEIGHBOURS, 0.1, 0.03),
     Term("in a long run of meetings", NEIGHBOURS, 0.15, -0.05),
     Term("on a day with more hours of meetings", LOAD, 0.4),
     Term("on a day that gets very full", LOAD, 0.3, -0.1),
+    Term("on a day with meetings of this length", LOAD, 0.15, 0.02),
     Term("on an empty day", LOAD, 0.2),
     Term("in an empty half-day", FOCUS, 0.15),
     Term("uses up focus time", FOCUS, 0.3, -0.1),
@@ -42,7 +44,8 @@ _FOCUS_BLOCK = 2 * HOUR
 def columns(slots: Ints, scene: Scene) -> Floats:
     start, end = slots.T
     midnight = start // DAY * DAY
-    blocks = _blocks(slots, scene)
+    meetings, blocks = _around(slots, scene)
+    alike = as_long_as(slots, meetings)
     following = np.searchsorted(blocks[:, 0], start, "right")
     earlier, later = blocks[following - 1], blocks[following]
     first, last = earlier[:, 1] <= midnight, later[:, 0] >= midnight + DAY
@@ -51,6 +54,9 @@ def columns(slots: Ints, scene: Scene) -> Floats:
     follows, precedes = before <= _TOUCHING, after <= _TOUCHING
     nearest = np.minimum(before, after)
     run = np.where(precedes, later[:, 1], end) - np.where(follows, earlier[:, 0], start)
+
+    alike_beside = _sum_within(alike, meetings[:, 1], start - _TOUCHING, start)
+    alike_beside += _sum_within(alike, meetings[:, 0], end, end + _TOUCHING)
 
     busy_so_far = np.repeat(np.cumsum(blocks[:, 1] - blocks[:, 0]), 2)
     busy_so_far[::2] -= blocks[:, 1] - blocks[:, 0]
@@ -70,9 +76,11 @@ def columns(slots: Ints, scene: Scene) -> Floats:
             precedes,
             (nearest > _TOUCHING) & (nearest <= 30),
             np.exp(-before / 90) + np.exp(-after / 90),
+            np.minimum(alike_beside, 1),
             np.clip((run - np.maximum(end - start, 1.5 * HOUR)) / (2 * HOUR), 0, 1.5),
             np.minimum(load, 10) / 3,
             np.clip(load + (end - start) / HOUR - 4, 0, 4) / 2,
+            np.log1p(_sum_within(alike, meetings[:, 0], midnight, midnight + DAY - 1)),
             first & last,
             np.where(start < marks[1], morning, afternoon) == 0,
             (_focus(free) - _focus(free_before) - _focus(free_after)) / _FOCUS_BLOCK,
@@ -89,12 +97,20 @@ def columns(slots: Ints, scene: Scene) -> Floats:
     )
 
 
-def _blocks(slots: Ints, scene: Scene) -> Ints:
-    """Runs of meetings on the slots' days, between two empty ones that are far from any slot."""
+def _around(slots: Ints, scene: Scene) -> tuple[Ints, Ints]:
+    """The meetings on the slots' days; and their runs, between two empty ones far from any slot."""
     first, last = slots.min() - 2 * DAY, slots.max() + 2 * DAY
     rows = scene.events.rows
     near = scene.events.meeting & (rows[:, 0] > first) & (rows[:, 1] < last)
-    return merged(np.vstack([[first, first], rows[near], [last, last]]))
+    return rows[near], merged(np.vstack([[first, first], rows[near], [last, last]]))
+
+
+def _sum_within(values: Floats, minutes: Ints, first: Ints, last: Ints) -> Floats:
+    """For each range, both ends included, the sum of the values whose minute lies in it."""
+    order = minutes.argsort()
+    sums, ordered = np.append(0, values[order].cumsum()), minutes[order]
+    within: Floats = sums[ordered.searchsorted(last, "right")] - sums[ordered.searchsorted(first)]
+    return within
 
 
 def _focus(free: Ints) -> Ints:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pliantd.learning.learner import Feature, Floats
-from pliantd.learning.timeline import Timeline
+from pliantd.learning.timeline import Ints, Timeline
 from pliantd.learning.working_week import WorkingWeek
 
 
@@ -29,3 +29,9 @@ class Scene:
 
 def bumps(values: Floats, centres: Floats, width: float) -> Floats:
     return np.exp(-0.5 * ((values[:, None] - centres) / width) ** 2)
+
+
+def as_long_as(slots: Ints, rows: Ints) -> Floats:
+    """For each row, 1 if it has the slots' usual length, and almost 0 at half or twice that."""
+    ratios = np.maximum(rows[:, 1] - rows[:, 0], 1) / max(np.median(slots[:, 1] - slots[:, 0]), 1)
+    return np.asarray(np.exp(-4 * np.log2(ratios) ** 2))
