@@ -11,7 +11,7 @@ from pliantd.model import Choice, Proposal, Span
 from pliantd.workflow import drafts, messages
 from pliantd.workflow.actions import Correct, Delete, Learn, Lesson, Notice, Retract, Step
 from pliantd.workflow.brief import Brief
-from pliantd.workflow.case import Booking, Pick, State
+from pliantd.workflow.case import Booking, Offer, Pick, State
 from pliantd.workflow.marks import edition_of, says
 from pliantd.workflow.observe import Sighting
 from pliantd.workflow.picking import option_at
@@ -137,10 +137,16 @@ def _has_exceptions(data: str) -> bool:
     return any(event.tails.keys() & {"EXDATE", "RDATE", "RECURRENCE-ID"} for event in events)
 
 
+def _was_on_offer(turn: Turn, offer: Offer) -> bool:
+    if offer.state == State.LAPSED:  # with its time still free, it only went with its calendar
+        return not turn.is_lost(offer)
+    return offer.state in (State.SHOWN, State.DELETED)
+
+
 def _choice(turn: Turn, booking: Entry) -> Choice | None:
     """The booked time over all that were shown. Nothing if another store saw the pick."""
     case, world, span = turn.case, turn.world, booking.span
-    offers = [offer for offer in case.offers if offer.state in (State.SHOWN, State.DELETED)]
+    offers = [offer for offer in case.offers if _was_on_offer(turn, offer)]
     request = case.request or (turn.brief and turn.brief.problem and turn.brief.problem.request)
     if not (case.pick and case.booking and request and offers) or booking.all_day:
         return None

@@ -84,7 +84,7 @@ def _lapse(turn: Turn, brief: Brief) -> Case:
     lost = [
         offer
         for offer in untouched
-        if offer not in doubled and not brief.hold and _is_lost(turn, offer)
+        if offer not in doubled and not brief.hold and turn.is_lost(offer)
     ]
     return turn.case.with_state(State.WITHDRAWN, doubled).with_state(State.LAPSED, lost)
 
@@ -96,13 +96,9 @@ def _allow_for_another_daemon(turn: Turn) -> Case:
     room = max(turn.world.settings.schedule.candidates - standing, 0)
     owed = [offer for offer in case.offers if offer.state == State.LAPSED]
     case = case.with_state(State.WITHDRAWN, owed[room:])
-    if case.live and turn.missed and all(_is_lost(turn, offer) for offer in turn.missed):
+    if case.live and turn.missed and all(map(turn.is_lost, turn.missed)):
         return replace(case, thinned_by_user=False)
     return case
-
-
-def _is_lost(turn: Turn, offer: Offer) -> bool:
-    return offer.option.start <= turn.world.now or turn.clashes(offer.option)
 
 
 def _next_step(turn: Turn, brief: Brief) -> Step:

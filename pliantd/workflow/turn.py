@@ -58,6 +58,9 @@ class Turn:
                 return True
         return False
 
+    def is_lost(self, offer: Offer) -> bool:
+        return offer.option.start <= self.world.now or self.clashes(offer.option)
+
     def withdrawals(self, case: Case) -> tuple[Delete, ...]:
         """Delete each candidate that `case` has taken back, unless it is the user's by now."""
         return tuple(

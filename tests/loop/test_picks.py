@@ -181,6 +181,14 @@ def test_a_second_pick_stays_with_a_notice_that_can_be_dismissed(desk):
     assert desk.events(SUGGESTIONS) == []
 
 
+def test_a_pick_is_learned_though_the_suggestions_calendar_goes_before_it_is_seen(fake_desk):
+    candidates = fake_desk.offered()
+    moved = fake_desk.move(candidates[2])
+    fake_desk.app.delete_calendar(SUGGESTIONS)
+    fake_desk.run()
+    assert_lesson(fake_desk, moved.times, candidates)
+
+
 def test_moving_beats_confirming(desk):
     first, second, *_ = desk.offered()
     confirmed = desk.confirm(first)
