@@ -12,7 +12,7 @@ from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from pliantd.daemon import systemd
-from pliantd.daemon.mirror.memory import share_one_heap
+from pliantd.daemon.mirror.memory import release_memory, stay_small
 from pliantd.daemon.watcher import Watcher
 
 log = logging.getLogger(__name__)
@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 _STOP_SIGNALS = {signal.SIGTERM, signal.SIGINT}
 _HUNG_AFTER_SECONDS = 3600  # well beyond a first sync of the largest calendar
 _STOP_WITHIN_SECONDS = 3
+_MORE_THAN_A_POLL_CPU_SECONDS = 0.02
 
 
 class Runner:
@@ -34,7 +35,7 @@ class Runner:
 
     def run(self) -> None:
         """Until SIGTERM or SIGINT."""
-        share_one_heap()
+        stay_small()
         stop = threading.Event()
         for number in _STOP_SIGNALS:
             signal.signal(number, lambda *_: stop.set())
@@ -63,7 +64,7 @@ class Runner:
     def _tick(self) -> None:
         if not self._ticking.acquire(blocking=False):
             return  # stopping
-        self._tick_began, poll = time.monotonic(), self._poll_seconds
+        self._tick_began, poll, cpu = time.monotonic(), self._poll_seconds, time.process_time()
         try:
             self._watcher.tick()
         except Exception as error:
@@ -72,6 +73,8 @@ class Runner:
             log.error("internal error %s; please report it\n%s", type(error).__name__, places)
         finally:
             self._ticking.release()
+        if time.process_time() - cpu > _MORE_THAN_A_POLL_CPU_SECONDS:
+            release_memory()
         if self._poll_seconds != poll:
             self._timer.reschedule_job("tick", trigger="interval", seconds=self._poll_seconds)
         status = "; ".join(self._watcher.errors) or "Watching for requests"

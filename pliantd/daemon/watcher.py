@@ -9,7 +9,6 @@ from datetime import datetime, timedelta
 
 from pliantd.daemon.cycle import Cycle
 from pliantd.daemon.home import Home
-from pliantd.daemon.mirror.memory import release_memory
 from pliantd.daemon.service import Service
 from pliantd.dav.errors import AuthError, UnreachableError
 from pliantd.errors import ConfigError, PliantError
@@ -20,7 +19,6 @@ _LONGEST_BACK_OFF = timedelta(minutes=5)
 _RETRY_CONFIG_AFTER = timedelta(minutes=5)  # the calendar that it names may exist by then
 _ALERT_AFTER = timedelta(hours=1)
 _TIMER_SLACK = timedelta(seconds=2)
-_LARGE_WORK_CPU_SECONDS = 0.1
 
 
 class Watcher:
@@ -44,7 +42,7 @@ class Watcher:
         self.service.close()
 
     def tick(self) -> None:
-        now, began, cpu = self.service.clock(), time.monotonic(), time.process_time()
+        now, began = self.service.clock(), time.monotonic()
         try:
             self._follow_store()
             self._follow_config(now)
@@ -61,8 +59,6 @@ class Watcher:
             self._retry_at = now + (asked or back_off)
             with suppress(PliantError), self.service.turn():  # the disk may be what failed
                 self.service.store.note(errors=self.errors)
-        if time.process_time() - cpu > _LARGE_WORK_CPU_SECONDS:
-            release_memory()
         # The monotonic clock stands still in sleep, so a sleep in mid-tick shows as a gap too.
         self._last_tick = now + timedelta(seconds=time.monotonic() - began)
 

@@ -6,9 +6,12 @@ from contextlib import suppress
 _M_ARENA_MAX = -8
 
 
-def share_one_heap() -> None:
-    """Before any thread starts: the heap of one that has ended is never wholly given back."""
-    _call_glibc("mallopt", _M_ARENA_MAX, 1)
+def stay_small() -> None:
+    """For the daemon, once it is loaded and before any thread starts."""
+    _call_glibc("mallopt", _M_ARENA_MAX, 1)  # a thread's own heap is never wholly given back
+    gc.collect()
+    gc.freeze()  # the modules stay, so that each later collection is quick
+    gc.set_threshold(700)  # Python's default: a reply's cycles hold large buffers
 
 
 def release_memory() -> None:
