@@ -67,7 +67,9 @@ def resume(turn: Turn, brief: Brief) -> Step:
         return Step(replace(case, thinned_by_user=True), wake_at=turn.world.now)
     assert case.proposed_at
     apart = thinned or turn.world.now - case.proposed_at > _TOGETHER
-    return _write(turn, brief, case, [replace(o, late=o.late or apart) for o in unwritten])
+    calendar = turn.world.places.suggestions  # the one that they were meant for may be gone
+    offers = [replace(o, late=o.late or apart, calendar=calendar) for o in unwritten]
+    return _write(turn, brief, case, offers)
 
 
 def _write(turn: Turn, brief: Brief, case: Case, offers: list[Offer]) -> Step:

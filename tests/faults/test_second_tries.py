@@ -186,3 +186,15 @@ def test_two_daemons_fall_silent_though_only_one_knows_the_booking(fake_desk, ot
     for desk in [other_desk, fake_desk] * 3:
         desk.run()
     assert len(fake_desk.notices()) == 1
+
+
+def test_a_round_that_was_cut_short_is_finished_in_todays_calendar(fake_desk, other_desk):
+    fake_desk.request()
+    cut_short(fake_desk, "PUT", 3)
+    fake_desk.app.delete_calendar(SUGGESTIONS)
+    calendars = 'target = "Personal"\nsuggestions = "Options"'
+    other_desk.configure("[schedule]\ncandidates = 2", calendars=calendars)
+    other_desk.run()
+    fake_desk.configure(calendars=calendars)
+    assert fake_desk.run().errors == []
+    assert len(fake_desk.events("Options")) == 5
