@@ -93,15 +93,15 @@ def miss_booking(turn: Turn) -> Step:
 
 def _is_spent(turn: Turn, seen: Sighting, booking: Entry) -> bool:
     """Has the booking taken over all that this candidate holds?"""
-    if seen.entry.attendees or seen.entry.uid == booking.uid:
+    other_time = seen.entry.span.instants != booking.span.instants
+    if other_time or seen.entry.attendees or seen.entry.uid == booking.uid:
         return seen.disposable
     pick = turn.case.pick
     if pick and edition_of(seen.entry) == pick.candidate_edition:
         typed = drafts.typed_into(seen.entry, turn.case.offer(seen.serial))
         taken_over = all(map(says, (booking.title, booking.notes, booking.location), typed))
         return taken_over and (not seen.moved or seen.resource.url == pick.candidate_url)
-    at_booked_time = seen.entry.span.instants == booking.span.instants
-    return seen.disposable or (at_booked_time and not (seen.moved or seen.edited))
+    return not (seen.moved or seen.edited)
 
 
 def _reason_to_keep(turn: Turn, brief: Brief, booking: Entry) -> Notice | None:

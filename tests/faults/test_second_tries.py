@@ -198,3 +198,13 @@ def test_a_round_that_was_cut_short_is_finished_in_todays_calendar(fake_desk, ot
     fake_desk.configure(calendars=calendars)
     assert fake_desk.run().errors == []
     assert len(fake_desk.events("Options")) == 5
+
+
+def test_a_pick_whose_booking_failed_outlives_another_daemons_booking(fake_desk, other_desk):
+    first, _, third, *_ = fake_desk.offered()
+    moved = fake_desk.move(third)
+    cut_short(fake_desk, "PUT")
+    fake_desk.move(first)
+    other_desk.run()
+    fake_desk.run()
+    assert moved in fake_desk.events(PERSONAL) and "picked twice" in fake_desk.notices()[0].title
