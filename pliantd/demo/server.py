@@ -54,7 +54,9 @@ def add_calendar(folder: Path, username: str, name: str, events: Sequence[str]) 
 def radicale(folder: Path, port: int) -> Iterator[str]:
     """Serve what is in `folder`, and yield the URL."""
     if not find_spec("radicale"):
-        raise PliantError("the demo needs Radicale; add it with `pip install radicale`")
+        raise PliantError(
+            "the demo needs Radicale; run `pip install radicale` or `pipx inject pliantd radicale`"
+        )
     if _listens(port):
         raise PliantError(f"port {port} is in use; choose another with --port")
     (folder / "config").write_text(_CONFIG.format(port=port, folder=folder))
