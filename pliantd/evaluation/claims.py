@@ -18,8 +18,8 @@ _COUNTS = (
     r" (?P<what>[^.;,]+)",
 )
 _NO_REASONS = (
-    r"(I have no picks to go by yet, so )?I am exploring[^.]*\.|You told me [^.]* otherwise\."
-    r"|(?<=\. )It [^.]*\.|; it [^.]*|I have no picks to go by yet, so this [^:]*:"
+    r"Would [^?]*\?[^.]*exploring[^.]*\.|You told me [^.]* otherwise\."
+    r"|(?<=\. )It [^.]*\.|; it [^.]*|I have no picks to go by yet, so this [^.]*\."
     r"|(I ran out of times|Nothing fits|No one thing|This is the only)[^.]*\.|.* is free and fits\."
 )
 # The first that matches a clause says what it is about.

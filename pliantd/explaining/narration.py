@@ -92,14 +92,19 @@ class Narrator:
             return [first]
 
         def novelty(reason: Reason) -> float:
-            merit = sentences.merit(reason, details)
+            merit = _merit(reason, details)
             said: int = self._said[merit] + 3 * self._said[_gist(first), merit]
-            return reason.amount * sqrt(reason.clarity) * _REPEATED**said
+            return reason.amount * sqrt(reason.clarity / self._sharing(reason)) * _REPEATED**said
 
         second = max(others, key=novelty)
-        merit = sentences.merit(second, details)
+        merit = _merit(second, details)
         self._said.update([merit, (_gist(first), merit)])
         return [first, second]
+
+    def _sharing(self, reason: Reason) -> int:
+        """How many of the options it could be said of."""
+        traits = self._analysis.record.traits
+        return self._shared[traits.index(reason.trait)] if reason.trait else len(self._roles)
 
     def _worth(self, reason: Reason) -> float:
         return reason.amount * reason.clarity * _REPEATED ** self._said[_gist(reason)]
@@ -127,7 +132,8 @@ class Narrator:
 
     def _remarks(self, at: int, option: Option) -> list[str]:
         analysis = self._analysis
-        remarks = [sentences.overruling(*pair) for pair in analysis.overruled(at)]
+        overruled = (sentences.overruling(*pair) for pair in analysis.overruled(at))
+        remarks = [each for each in overruled if not any(each in text for text in self._texts)]
         tiers = analysis.ranking.tiers
         if tiers[0] == tiers[analysis.rows[at]] < tiers[analysis.free - 1]:
             remarks.append(sentences.fewest_clashes(option))
@@ -144,7 +150,8 @@ class Narrator:
         if self._roles[at] == "exploring":
             strategy = Strategy.EXPLORING
             tried = self._untried(at)
-            clauses.append(sentences.exploring(tried, known=self._known))
+            again = "exploring" in self._roles[:at]
+            clauses.append(sentences.exploring(tried, known=self._known, again=again))
             reasons = [each for each in reasons if not tried or _differ(each.topic, tried.topic)]
         if len(clauses) > 1 or not reasons:
             return strategy, clauses, []
@@ -174,6 +181,11 @@ class Narrator:
 
 def _gist(reason: Reason) -> object:
     return reason.statement or reason.topic
+
+
+def _merit(reason: Reason, details: sentences.Particulars) -> object:
+    """The several ways to keep clear of lunch would sound like differences, and are none."""
+    return "lunch" if reason.topic == Topic.LUNCH else sentences.merit(reason, details)
 
 
 def _adds_to(reason: Reason, first: Reason) -> bool:

@@ -79,16 +79,15 @@ def recommending(reasons: Sequence[Reason], particulars: Particulars) -> str:
 
 def guessing(reasons: Sequence[Reason], particulars: Particulars, *, from_calendar: bool) -> str:
     merits = listing(sorted(merit(reason, particulars) for reason in reasons))
-    return (
-        f"{NOTHING_KNOWN}, so this is a guess{' from your calendar' * from_calendar}: it {merits}"
-    )
+    guess = "a guess from your calendar" if from_calendar else "a guess"
+    return f"it {merits}. {NOTHING_KNOWN}, so this is {guess}"
 
 
-def exploring(trait: Trait | None, *, known: bool) -> str:
-    tried = trait.one if trait else "a different time"
-    if not known:
-        return f"{NOTHING_KNOWN}, so I am exploring whether {tried} suits you"
-    return f"I am exploring: this ranks lower, but I want to learn whether {tried} suits you"
+def exploring(trait: Trait | None, *, known: bool, again: bool) -> str:
+    """What is tried comes first: it tells the candidates apart, even in a clipped preview."""
+    because = "It ranks lower, but" if known else f"{NOTHING_KNOWN}, so"
+    label = "I am exploring that too" if again else f"{because} I am exploring"
+    return f"would {trait.one if trait else 'a different time'} suit you? {label}"
 
 
 def giving_up(option: Option, *, any_exact: bool) -> str:
