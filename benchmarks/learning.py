@@ -17,7 +17,8 @@ from unittest.mock import patch
 import click
 import numpy as np
 
-from pliantd import Assistant, Event
+from benchmarks import scheduling
+from pliantd import Assistant, Event, Participant
 from pliantd.config import find_zone
 from pliantd.evaluation import backtest, simulation
 from pliantd.evaluation.diary import read_diary
@@ -96,6 +97,10 @@ ABLATIONS: dict[str, tuple[Callable[[], AbstractContextManager[object]], str]] =
         "diaries history",
     ),
     "reweighting history": (partial(patch.object, precedents, "_ROUNDS", 0), "diaries history"),
+    "the test for chance": (
+        partial(patch.object, precedents, "_credence", lambda *_: 1.0),
+        "diaries cold",
+    ),
     "meetings seen at picks": (partial(patch.object, default, "_MOST_SEEN", 0), "cold paper"),
     "shift detection": (partial(patch.object, beliefs, "_shifts", lambda *_: []), "change"),
     "the second prior": (everyday_prior_only, "cold paper"),
@@ -181,12 +186,24 @@ def time_one(calendar: list[Event], picks: int) -> Iterator[str]:
     tracemalloc.stop()
 
 
+def time_large_requests() -> Iterator[str]:
+    calendar, now = [*calendar_of(1, 4), *scheduling.year_of_events(0, 4)], scheduling.NOW
+    assistant = Assistant(scheduling.SETTINGS)
+    assistant.learn_history(calendar, now=now)
+    others = {name: scheduling.year_of_events(n, 1) for n, name in enumerate(scheduling.PEOPLE, 1)}
+    for case, (wish, count) in scheduling.CASES.items():
+        people = [Participant(name, optional=n > 5) for n, name in enumerate(others)][:count]
+        known = {"calendar": calendar, "now": now, "people": people, "availability": others}
+        yield f"{case}: {milliseconds(partial(assistant.propose, 'Review', wish, **known), 9)}"
+
+
 @main.command()
 def speed() -> None:
     """CPU time, with the whole calendar passed to every call."""
     for years, a_day, picks in ((1, 4, 20), (1, 4, 5000), (10, 4, 20), (1, 40, 5000)):
         calendar = list(calendar_of(years, a_day))
         click.echo(f"{len(calendar)} events, {picks} picks: {', '.join(time_one(calendar, picks))}")
+    click.echo("\n".join(time_large_requests()))
 
 
 if __name__ == "__main__":

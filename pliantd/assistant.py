@@ -28,8 +28,6 @@ HISTORY_AFTER = timedelta(weeks=4)
 CALENDAR_AROUND = timedelta(weeks=2)
 MOST_HISTORY = 2000  # events; of more, the latest are used
 
-_FEW_CHOICES, _FEW_EVENTS = 10, 60
-
 
 class _Known(TypedDict):
     calendar: Sequence[Event]
@@ -176,11 +174,9 @@ class Assistant:
     def rank(self, options: Sequence[Option], situation: Situation) -> Ranking:
         """One or more options in order, with all that went into their scores."""
         if not self._history_given:
-            # The calendar stands in: its past weeks, so that one fit lasts until next Monday, and
-            # its plans too while little is known and a fit costs little.
+            # The calendar stands in. Whole weeks of it, so that the fit lasts until next Monday.
             monday = week_start(situation.now, self.settings.timezone)
-            is_early = len(self._choices) < _FEW_CHOICES and len(situation.calendar) < _FEW_EVENTS
-            self._set_history(situation.calendar, monday, monday + HISTORY_AFTER * is_early)
+            self._set_history(situation.calendar, monday, monday)
         with _one_thread():
             return rank(options, situation, *self._fit(situation.now))
 

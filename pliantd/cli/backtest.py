@@ -7,6 +7,7 @@ import click
 
 from pliantd.cli.opening import open_service
 from pliantd.cli.terminal import console, json_option, print_json, printable, say
+from pliantd.cli.zones import zone_option
 from pliantd.daemon.home import Home
 from pliantd.errors import PliantError
 from pliantd.model import Event, Span
@@ -20,6 +21,14 @@ _METHODS = {
     "earliest": "Earliest first",
     "random": "Random",
 }
+_TOO_SHORT = (
+    "the weeks that hold the first {} one-off meetings are only learned from, and no such meeting "
+    "follows them; use a longer calendar"
+)
+_NONE_FITS = (
+    "no one-off meeting in the scored weeks starts on the hour or half hour, mon-fri 07:00-20:00, "
+    "at a time that was free; check --timezone, or raise --weeks"
+)
 _LONGEST = timedelta(weeks=520)  # on either side of a file's middle; series have no end
 
 
@@ -27,7 +36,7 @@ _LONGEST = timedelta(weeks=520)  # on either side of a file's middle; series hav
 @click.argument(
     "file", type=click.Path(exists=True, dir_okay=False, allow_dash=True), required=False
 )
-@click.option("--timezone", metavar="ZONE", help="The zone that FILE's owner lives in.")
+@zone_option("The zone that FILE's owner lives in.")
 @click.option(
     "--weeks",
     type=click.IntRange(1, 520),
@@ -37,7 +46,9 @@ _LONGEST = timedelta(weeks=520)  # on either side of a file's middle; series hav
 )
 @json_option
 @click.pass_obj
-def command(home: Home, file: str | None, timezone: str | None, weeks: int, as_json: bool) -> None:
+def command(
+    home: Home, file: str | None, timezone: ZoneInfo | None, weeks: int, as_json: bool
+) -> None:
     """Replay a calendar's past and count how often the time taken was among the first five.
 
     With no FILE, the calendar is your own. FILE is an .ics, or a CSV with the columns start and
@@ -49,13 +60,11 @@ def command(home: Home, file: str | None, timezone: str | None, weeks: int, as_j
     """
     from rich.progress import track
 
-    from pliantd.config import Settings, find_zone
+    from pliantd.config import Settings
     from pliantd.evaluation.backtest import WARM_UP, backtest, weeks_of
 
-    if timezone:
-        zone = find_zone(timezone)
-    else:
-        zone = (Settings() if file and not home.config_path.exists() else home.settings).timezone
+    without_config = file and not home.config_path.exists()
+    zone = timezone or (Settings() if without_config else home.settings).timezone
     events = _of_file(file, zone) if file else _of_account(home, weeks)
     scored, errors = weeks_of(events, zone)[-weeks:], console(stderr=True)
     by_week = track(
@@ -68,10 +77,8 @@ def command(home: Home, file: str | None, timezone: str | None, weeks: int, as_j
     )
     hits = [each for week in by_week for each in week]
     if not hits:
-        raise PliantError(
-            f"nothing to score among {len(events):,} events; use a calendar with over {WARM_UP} "
-            "one-off meetings that start on the hour or half hour, mon-fri 07:00-20:00"
-        )
+        cause = _NONE_FITS if scored else _TOO_SHORT.format(WARM_UP)
+        raise PliantError(f"nothing to score among {len(events):,} events: {cause}")
     shares = {method: fmean(each[method] for each in hits) for method in _METHODS}
     if as_json:
         print_json({"meetings": len(hits), "weeks": len(scored), "top_five": shares})

@@ -72,12 +72,12 @@ class Belief:
 def believe(
     picks: Picks, priors: Sequence[Prior], afresh: Prior, doubts: int, rng: np.random.Generator
 ) -> Belief:
-    """`afresh` is the prior for someone whose past no longer counts."""
+    """Only the first prior's taste can shift, and `afresh` is what is left when it does."""
     accounts = []
     for prior in priors:
         solution = picks.fit(prior, slice(None))
         accounts.append(_Account(prior, solution, prior.log_odds + solution.evidence, prior.mean))
-    accounts += _shifts(picks, max(accounts, key=lambda account: account.log_odds), afresh)
+    accounts += _shifts(picks, accounts[0], afresh)
 
     log_odds = np.array([account.log_odds for account in accounts])
     shares = np.exp(log_odds - log_odds.max())

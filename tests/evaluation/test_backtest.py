@@ -46,10 +46,15 @@ def test_the_table_covers_the_latest_weeks():
     assert lines[1].split() == ["pliantd's", "learner", "100.0%"]
 
 
-def test_too_short_a_calendar_says_so():
-    result = backtest(as_csv(EVENTS[:20]))
+@pytest.mark.parametrize(
+    ("events", "cause"),
+    [(EVENTS[:30], "use a longer calendar"), (habit(22, weeks=8), "check --timezone")],
+)
+def test_with_nothing_to_score_it_names_the_cause(events, cause):
+    result = backtest(as_csv(events))
     assert result.exit_code == 1
-    assert "nothing to score among 20 events" in result.stderr
+    assert f"nothing to score among {len(events)} events" in result.stderr
+    assert cause in result.stderr
 
 
 def test_a_meeting_sees_only_what_came_before_it():

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from pliantd import ConfigError, Event
@@ -83,7 +84,33 @@ def test_history_that_must_not_count(config, fields):
 
 def test_planned_meetings_are_evidence_too():
     planned = [meeting(7 * week + day, 16) for week in (1, 2, 3) for day in range(4)]
-    assert first_hour(assistant_with(), calendar=planned) == 16
+    assistant = assistant_with()
+    assistant.learn_history(planned, now=at(-3))
+    assert first_hour(assistant) == 16
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_calendar_filled_at_random_teaches_next_to_nothing(seed):
+    rng = np.random.default_rng(seed)
+    scattered = [
+        meeting(monday + cell // 16, 9 + cell % 16 / 2, 0.5)
+        for monday in range(-84, 0, 7)
+        for cell in rng.choice(5 * 16, 10, replace=False).tolist()
+    ]
+
+    def learned(events):
+        assistant = assistant_with()
+        assistant.learn_history(events, now=at(0))
+        profile = assistant.profile(at(0))
+        return np.linalg.norm(profile.learned - profile.usual)
+
+    assert learned(scattered) < learned(habit(15)) / 2
+
+
+def test_meetings_that_start_five_past_teach_their_hour():
+    assistant = assistant_with('schedule.step = "15m"')
+    assistant.learn_history(habit(15 + 5 / 60), now=at(-3))
+    assert first_hour(assistant) == 15
 
 
 def test_own_meetings_outweigh_invitations():

@@ -5,8 +5,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from pliantd.learning.paper.features import boolean_features, feature_changes
-from pliantd.learning.paper.table import DAYS, LOCAL, NAMES, PERIODS, SIZES, TRAITS
+from pliantd.learning.paper.table import DAYS, LOCAL, PERIODS, SIZES, TRAITS
 from pliantd.learning.timeline import DAY, WEEK
+from tests.paper.names import NAMES
 
 
 def at(day, hour, minutes=60):

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from pliantd.learning.paper.features import feature_changes
 from pliantd.learning.paper.phrases import phrase_as_wish, read_phrase
-from pliantd.learning.paper.table import NAMES
 from pliantd.scheduling import parse_times
+from tests.paper.names import NAMES
 from tests.paper.test_features import at
 
 

@@ -54,4 +54,3 @@ _SHARES = (
 )
 GLOBAL = tuple(Trait(subject, amount, *rest) for subject, *rest in _SHARES for amount in AMOUNTS)
 TRAITS = LOCAL + GLOBAL
-NAMES = tuple(trait.words for trait in TRAITS)
