@@ -50,6 +50,11 @@ class Sources:
                 (token, tag, audited and audited.timestamp(), url),
             )
 
+    def look_again(self, url: str) -> None:
+        """Have the next sync compare its whole list, though the server reports no change."""
+        with self._cache.db as db:
+            db.execute("UPDATE sources SET audited = NULL WHERE url = ?", (url,))
+
     def mark_read(self, url: str, now: datetime) -> None:
         with self._cache.db as db:
             db.execute("UPDATE sources SET as_of = ? WHERE url = ?", (now.timestamp(), url))

@@ -208,3 +208,16 @@ def test_a_pick_whose_booking_failed_outlives_another_daemons_booking(fake_desk,
     other_desk.run()
     fake_desk.run()
     assert moved in fake_desk.events(PERSONAL) and "picked twice" in fake_desk.notices()[0].title
+
+
+def test_a_passing_refusal_does_not_leave_a_deleted_event_unreadable(open_server, tmp_path):
+    desk = set_up(open_server("nextcloud"), tmp_path)
+    dentist = desk.add(PERSONAL, "Dentist", at(5, 9))
+    desk.run()
+    desk.delete(dentist)
+    refusals = [httpx.Response(403)]
+    desk.server.transport.before.append(
+        lambda request: refusals.pop() if refusals and request.method == "GET" else None
+    )
+    desk.run()
+    assert refusals == desk.run().warnings == []

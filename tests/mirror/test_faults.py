@@ -210,6 +210,7 @@ def test_unreadable_items_are_counted_and_hide_nothing(fake, connect):
     assert len(busy_titles(mirror)) == 1
     assert mirror.health.unreadable == {"Personal": 2}
     assert mirror.health.complete
+    mirror.refresh(NOW)  # what is withheld is asked for once more
     assert not mirror.probe(NOW, expecting=True)
 
 

@@ -17,7 +17,7 @@ from pliantd.dav.calendars import Calendar
 from pliantd.dav.errors import RefusedError
 from pliantd.dav.feeds import fetch_feed
 from pliantd.dav.http import Connections
-from pliantd.dav.items import Changes, Stored, fetch, list_etags
+from pliantd.dav.items import WITHHELD, Changes, Stored, fetch, list_etags
 from pliantd.dav.session import Session
 from pliantd.store.cache import Cache
 from pliantd.store.items import FEED, Items
@@ -127,7 +127,10 @@ class Syncer:
 
         each = _map_ahead if total > _BATCH else map
         for batch in each(partial(fetch, session, url), self._sources.wanted(url, size)):
+            revision = self._cache.fact("revision")
             removed |= self._items.save(url, batch)
+            if WITHHELD in batch.values() and revision != self._cache.fact("revision"):
+                self._sources.look_again(url)  # a new refusal may be a passing one
             done += len(batch)
             characters += sum(len(item.data) for item in batch.values() if item)
             if self._progress and total > _BATCH:
