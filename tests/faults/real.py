@@ -40,6 +40,8 @@ class Proxy:
         self.requests, self.created = [], []
 
     def handle(self, request):
+        if len(request.content) < int(request.headers.get("Content-Length", 0)):
+            raise ConnectionError("the sender was killed in mid-request")
         self.requests.append(request)
         return (self.intercept or self.forward)(request)
 
