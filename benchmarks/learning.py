@@ -22,7 +22,7 @@ from pliantd import Assistant, Event, Participant
 from pliantd.config import find_zone
 from pliantd.evaluation import backtest, simulation
 from pliantd.evaluation.diary import read_diary
-from pliantd.evaluation.paper import assisted
+from pliantd.evaluation.paper import assisted, world
 from pliantd.evaluation.people import FIRST_MONDAY
 from pliantd.learning import beliefs, default, precedents, schemes, selection
 from pliantd.learning.features import clock, habits, placement, space
@@ -46,6 +46,12 @@ def lives(learner: str, seeds: range, *, history: bool, requests: int) -> np.nda
 
 def paper_users(learner: str, seeds: range) -> np.ndarray:
     return np.array([assisted.regrets(learner, n, seed=seeds[0]) for n in range(len(seeds) // 2)])
+
+
+def unbiased_users(learner: str, seeds: range) -> np.ndarray:
+    """The paper's users, with calendars that say nothing of their taste."""
+    with patch.object(world, "_TRIES", 1):
+        return paper_users(learner, seeds)
 
 
 def with_error(regrets: np.ndarray) -> str:
@@ -74,6 +80,7 @@ def regret(people: int, seed: int) -> None:
         show(label, *(each[:, :REQUESTS] for each in both))
         show(f"{label}, after a change", *(each[:, REQUESTS:] for each in both))
     show("the paper's simulation", *(paper_users(each, seeds) for each in backtest.LEARNERS))
+    show("the same, random calendars", *(unbiased_users(e, seeds) for e in backtest.LEARNERS))
 
 
 def without(module: object) -> AbstractContextManager[object]:
@@ -87,11 +94,11 @@ def everyday_prior_only() -> AbstractContextManager[object]:
 
 # What is taken away, and the measures that it bears on.
 ABLATIONS: dict[str, tuple[Callable[[], AbstractContextManager[object]], str]] = {
-    "nothing": (nullcontext, "diaries cold history change paper"),
+    "nothing": (nullcontext, "diaries cold history change paper unbiased"),
     "clock features": (partial(without, clock), "diaries cold"),
     "placement features": (partial(without, placement), "diaries cold"),
     "habit features": (partial(without, habits), "diaries history"),
-    "kinds of meeting": (partial(patch.object, space, "_MOST_WORDS", 0), "cold"),
+    "kinds of meeting": (partial(patch.object, space, "_MOST_WORDS", 0), "cold history"),
     "history as pairs": (
         partial(patch.object, default, "replay", lambda *_: []),
         "diaries history",
@@ -99,7 +106,7 @@ ABLATIONS: dict[str, tuple[Callable[[], AbstractContextManager[object]], str]] =
     "reweighting history": (partial(patch.object, precedents, "_ROUNDS", 0), "diaries history"),
     "the test for chance": (
         partial(patch.object, precedents, "_credence", lambda *_: 1.0),
-        "diaries cold",
+        "diaries cold unbiased",
     ),
     "meetings seen at picks": (partial(patch.object, default, "_MOST_SEEN", 0), "cold paper"),
     "shift detection": (partial(patch.object, beliefs, "_shifts", lambda *_: []), "change"),
@@ -133,6 +140,7 @@ def ablation(diaries: tuple[Path, ...], people: int, seed: int) -> None:
         "history": lambda: live(history=True, requests=REQUESTS).mean(),
         "change": lambda: live(history=True, requests=2 * REQUESTS)[:, REQUESTS:].mean(),
         "paper": lambda: paper_users("default", seeds).mean(),
+        "unbiased": lambda: unbiased_users("default", seeds).mean(),
     } | ({"diaries": partial(top_five, diaries)} if diaries else {})
     for part, (taken_away, names) in ABLATIONS.items():
         with taken_away():
