@@ -18,7 +18,7 @@ _COUNTS = (
     r" (?P<what>[^.;,]+)",
 )
 _NO_REASONS = (
-    r"Would [^?]*\?[^.]*exploring[^.]*\.|You told me [^.]* otherwise\."
+    r"Would [^?]*\?|I am also exploring[^.;]*|[Yy]ou told me [^.;]* otherwise"
     r"|(?<=\. )It [^.]*\.|; it [^.]*|I have no picks to go by yet, so this [^.]*\."
     r"|(I ran out of times|Nothing fits|No one thing|This is the only)[^.]*\.|.* is free and fits\."
 )

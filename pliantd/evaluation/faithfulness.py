@@ -1,5 +1,6 @@
 """Whether explanations are true, checked from their text alone on simulated people."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -72,6 +73,7 @@ def check_life(scores: Scores, seed: int, learner: str, selection: str, requests
             seen, text = Seen(option, session.calendar, session.now), option.explanation
             for exact in recount(text, seen, session.title, assistant.choices):
                 scores.note("count is exact", exact)
+            scores.note("has one or two sentences", len(re.findall(r"[.?](?: |$)", text)) in (1, 2))
             scores.note("quotes a count", " your last " in text)
             scores.note("names no event", not any(e.title in text for e in session.calendar))
 

@@ -54,12 +54,12 @@ class Narrator:
         if option.relaxed or self._roles[at] == "exploring":
             strategy, clauses, reasons = self._concede(at, option, reasons, details)
         else:
-            strategy, clause = self._recommend(at, reasons, details)
-            clauses = [clause, *self._remarks(at, option)][:2]
+            strategy, clauses = self._recommend(at, reasons, details)
+            clauses += self._remarks(at, option)[:1]
         unsaid = (each for each in self._variants(at, clauses, details) if each not in self._texts)
         clauses = next(unsaid, clauses)
         self._texts.append(clauses)
-        return Account(strategy, " ".join(map(sentences.sentence, clauses)), tuple(reasons))
+        return Account(strategy, sentences.at_most_two(clauses), tuple(reasons))
 
     def _variants(
         self, at: int, clauses: list[str], details: sentences.Particulars
@@ -74,11 +74,7 @@ class Narrator:
         for fact in (*facts, "is on a {day} at {start}", "is on {date} at {start}"):
             described = sentences.describing(fact, details)
             if described.removeprefix("it ") not in " ".join(clauses):
-                yield (
-                    [f"{clauses[0]}; {described}", clauses[1]]
-                    if clauses[1:]
-                    else [*clauses, described]
-                )
+                yield [*clauses, described]
 
     def _choose(self, at: int, details: sentences.Particulars) -> list[Reason]:
         """The best reason that is not worn out, and the one that adds most to it."""
@@ -111,18 +107,18 @@ class Narrator:
 
     def _recommend(
         self, at: int, reasons: Sequence[Reason], details: sentences.Particulars
-    ) -> tuple[Strategy, str]:
+    ) -> tuple[Strategy, list[str]]:
         if not reasons:
             alone = self._analysis.free == 1
-            return Strategy.UNREMARKABLE, sentences.unremarkable(alone=alone, known=self._known)
+            return Strategy.UNREMARKABLE, [sentences.unremarkable(alone=alone, known=self._known)]
         source, clause = reasons[0].source, sentences.recommending(reasons, details)
         if not (self._known or reasons[0].count or source == Source.STATED):
             read = source == Source.CALENDAR and bool(self._analysis.record.done[Source.CALENDAR])
             strategy = Strategy.CALENDAR if read else Strategy.NO_EVIDENCE
             return strategy, sentences.guessing(reasons, details, from_calendar=read)
         if source == Source.PICKS and reasons[0].count and self._stands_out(at):
-            return Strategy.STRONG, f"this looks like a strong favourite: {clause}"
-        return Strategy[source.name], clause
+            return Strategy.STRONG, [f"this looks like a strong favourite: {clause}"]
+        return Strategy[source.name], [clause]
 
     def _stands_out(self, at: int) -> bool:
         margins = self._analysis.ranking.profile.margins
@@ -150,10 +146,12 @@ class Narrator:
         if self._roles[at] == "exploring":
             strategy = Strategy.EXPLORING
             tried = self._untried(at)
+            if option.relaxed:
+                return strategy, [*clauses, sentences.also_exploring(tried)], []
             again = "exploring" in self._roles[:at]
-            clauses.append(sentences.exploring(tried, known=self._known, again=again))
+            clauses = sentences.exploring(tried, known=self._known, again=again)
             reasons = [each for each in reasons if not tried or _differ(each.topic, tried.topic)]
-        if len(clauses) > 1 or not reasons:
+        if not reasons:
             return strategy, clauses, []
         return strategy, [*clauses, sentences.in_favour(reasons[0], details)], reasons[:1]
 

@@ -77,17 +77,27 @@ def recommending(reasons: Sequence[Reason], particulars: Particulars) -> str:
     return f"{grounds(first)}, and this one {listing(merits)}" if merits else grounds(first)
 
 
-def guessing(reasons: Sequence[Reason], particulars: Particulars, *, from_calendar: bool) -> str:
+def guessing(
+    reasons: Sequence[Reason], particulars: Particulars, *, from_calendar: bool
+) -> list[str]:
     merits = listing(sorted(merit(reason, particulars) for reason in reasons))
     guess = "a guess from your calendar" if from_calendar else "a guess"
-    return f"it {merits}. {NOTHING_KNOWN}, so this is {guess}"
+    return [f"it {merits}", f"{NOTHING_KNOWN}, so this is {guess}"]
 
 
-def exploring(trait: Trait | None, *, known: bool, again: bool) -> str:
+def exploring(trait: Trait | None, *, known: bool, again: bool) -> list[str]:
     """What is tried comes first: it tells the candidates apart, even in a clipped preview."""
-    because = "It ranks lower, but" if known else f"{NOTHING_KNOWN}, so"
+    because = "it ranks lower, but" if known else f"{NOTHING_KNOWN}, so"
     label = "I am exploring that too" if again else f"{because} I am exploring"
-    return f"would {trait.one if trait else 'a different time'} suit you? {label}"
+    return [f"would {_tried(trait)} suit you?", label]
+
+
+def also_exploring(trait: Trait | None) -> str:
+    return f"I am also exploring whether {_tried(trait)} suits you"
+
+
+def _tried(trait: Trait | None) -> str:
+    return trait.one if trait else "a different time"
 
 
 def giving_up(option: Option, *, any_exact: bool) -> str:
@@ -115,7 +125,12 @@ def fewest_clashes(option: Option) -> str:
 
 
 def sentence(clause: str) -> str:
-    return f"{clause[0].upper()}{clause[1:]}."
+    return f"{clause[0].upper()}{clause[1:]}{'' if clause.endswith('?') else '.'}"
+
+
+def at_most_two(clauses: Sequence[str]) -> str:
+    """The first clause as one sentence, and any others as a second."""
+    return " ".join(sentence("; ".join(part)) for part in (clauses[:1], clauses[1:]) if part)
 
 
 def in_favour(reason: Reason, particulars: Particulars) -> str:

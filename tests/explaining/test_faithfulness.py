@@ -24,6 +24,7 @@ def test_reasons_are_true_of_simulated_people(learner, selection, seeds):
         "exploring is labelled rightly",
         "all reasons differ",
         "names no event",
+        "has one or two sentences",
     ):
         assert scores.share(check) == 1, check
 

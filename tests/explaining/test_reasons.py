@@ -121,7 +121,7 @@ def test_every_scheme_gets_short_different_reasons(taught, learner, selection):
         exploring = concluded(option, "wasShown") == [{"scheme": selection, "role": "exploring"}]
         assert exploring == ("exploring" in option.explanation)
         assert exploring == (option.justification.strategy == "exploring")
-        assert 1 <= option.explanation.count(".") <= 2
+        assert 1 <= sum(map(option.explanation.count, ".?")) <= 2
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
