@@ -75,11 +75,11 @@ def _lapse(turn: Turn, brief: Brief) -> Case:
     """Take back untouched candidates that are doubled, or whose slot is taken or past."""
     kept = _kept_by_user(turn)
     untouched = [offer for offer in turn.case.live if offer.serial not in kept]
-    # Two daemons can publish at once. Both then keep the lower serial of each rank.
+    # Two daemons can publish at once. Both then keep the lower serial of each rank and time.
     doubled = [
         offer
         for offer in untouched
-        if any(other.rank == offer.rank and other.serial < offer.serial for other in untouched)
+        if any(other.serial < offer.serial and _alike(other, offer) for other in untouched)
     ]
     lost = [
         offer
@@ -87,6 +87,10 @@ def _lapse(turn: Turn, brief: Brief) -> Case:
         if offer not in doubled and not brief.hold and turn.is_lost(offer)
     ]
     return turn.case.with_state(State.WITHDRAWN, doubled).with_state(State.LAPSED, lost)
+
+
+def _alike(one: Offer, other: Offer) -> bool:
+    return one.rank == other.rank or one.option.instants == other.option.instants
 
 
 def _allow_for_another_daemon(turn: Turn) -> Case:

@@ -221,3 +221,17 @@ def test_a_passing_refusal_does_not_leave_a_deleted_event_unreadable(open_server
     )
     desk.run()
     assert refusals == desk.run().warnings == []
+
+
+def test_a_time_that_two_daemons_offer_under_different_numbers_stays_once(fake_desk, other_desk):
+    other_desk.configure("[schedule]\ncandidates = 1")
+    fake_desk.request(notes="when: tue at 10am or tue at 2pm")
+    late = cut_short(fake_desk, "PUT", 2)
+    (first,) = fake_desk.candidates()
+    fake_desk.delete(first)
+    fake_desk.add(PERSONAL, "Dentist", *first.times)
+    other_desk.run()
+    fake_desk.server.transport.answer(late)
+    assert len({candidate.times for candidate in fake_desk.candidates()}) == 1
+    other_desk.run()
+    assert len(fake_desk.candidates()) == 1
