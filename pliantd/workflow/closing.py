@@ -12,7 +12,7 @@ from pliantd.workflow import drafts, messages
 from pliantd.workflow.actions import Correct, Delete, Learn, Lesson, Notice, Retract, Step
 from pliantd.workflow.brief import Brief
 from pliantd.workflow.case import Booking, Offer, Pick, State
-from pliantd.workflow.marks import edition_of, says
+from pliantd.workflow.marks import edition_of, is_own_name, says
 from pliantd.workflow.observe import Sighting
 from pliantd.workflow.picking import option_at
 from pliantd.workflow.turn import Turn
@@ -55,6 +55,9 @@ def close(turn: Turn) -> Step:
     others = [seen.entry for seen in turn.scene.candidates if seen.picked and seen not in spent]
     # Two daemons can each book another pick at once. A copy of the booking has the same marker.
     others += [e for e in entries if entry.marker and e.marker not in ("", entry.marker)]
+    # If only one of them saw an earlier booking undone, they even give one pick two names.
+    if len(written := {e.uid: e for e in entries if is_own_name(e.uid)}) > 1:
+        others += [e for e in written.values() if e.uid != entry.uid]
     if ends := [other.span.end for other in others if other.span.end > now]:
         notice = messages.second_pick(entry, turn.world.zone)
     wake_at = min(ends, default=None)

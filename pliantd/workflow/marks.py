@@ -104,6 +104,11 @@ def mark_of(entry: Entry) -> Mark | None:
     return Mark(Kind(found[1]), found[2], found[3] or "")
 
 
+def is_own_name(uid: str) -> bool:
+    """An app gives its copies other UIDs."""
+    return bool(_IN_NAME.fullmatch(uid))
+
+
 def token_in(entry: Entry) -> str:
     """The token of the request that this entry was written for, or ""."""
     mark = mark_of(entry)

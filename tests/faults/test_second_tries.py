@@ -235,3 +235,15 @@ def test_a_time_that_two_daemons_offer_under_different_numbers_stays_once(fake_d
     assert len({candidate.times for candidate in fake_desk.candidates()}) == 1
     other_desk.run()
     assert len(fake_desk.candidates()) == 1
+
+
+def test_one_pick_that_two_stores_book_under_different_names_gets_a_notice(fake_desk, other_desk):
+    first = fake_desk.offered()[0]
+    fake_desk.confirm(first)
+    fake_desk.run()
+    fake_desk.delete(*fake_desk.events(PERSONAL))
+    fake_desk.wait()
+    fake_desk.put(SUGGESTIONS, first.edited(STATUS="CONFIRMED"))
+    just_before(fake_desk, "PUT", other_desk.run)
+    fake_desk.run()
+    assert len(fake_desk.events(PERSONAL)) == 2 and "picked twice" in fake_desk.notices()[0].title
