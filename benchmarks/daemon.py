@@ -22,6 +22,7 @@ from tests.servers.app import CalendarApp, event
 
 SIZES = (1_000, 10_000, 100_000)
 PEER_SITS_OUT_ABOVE = 10_000
+REQUESTS = 25
 BIN = Path(sys.executable).parent
 INBOX, SUGGESTIONS = "Meeting requests", "Suggestions"
 TODAY = datetime.now(UTC).date()
@@ -112,7 +113,7 @@ def wait_for(app, calendar, count):
     deadline = time.monotonic() + 120
     while len(app.urls(calendar)) != count:
         assert time.monotonic() < deadline, f"{calendar} never held {count} events"
-        time.sleep(0.02)
+        time.sleep(0.01)
 
 
 def pick(app):
@@ -139,11 +140,12 @@ def disk_stamps(folder):
 
 
 def as_daemon(app, pliantd, state):
-    dice, waits, work = random.Random(0), [], []
+    waits, work = [], []
     with running(pliantd) as daemon:
         pick(app)
-        for number in range(7):
-            time.sleep(2 + dice.random())  # so that requests fall anywhere between two polls
+        for number in range(REQUESTS):
+            # Spread evenly over the second between two polls.
+            time.sleep(1 + (number / REQUESTS - time.monotonic()) % 1)
             cpu, began = cpu_seconds(daemon), time.perf_counter()
             add_request(app, f"Request {number}")
             wait_for(app, SUGGESTIONS, 5)
@@ -154,8 +156,9 @@ def as_daemon(app, pliantd, state):
         cpu, stamps = cpu_seconds(daemon), disk_stamps(state)
         time.sleep(polls := 20)
         return {
-            "request to candidates": statistics.median(waits),
-            "  of which daemon CPU": statistics.median(work),
+            "request to candidates": statistics.mean(waits),
+            "  the shortest": min(waits),
+            "  of which daemon CPU": statistics.mean(work),
             "idle poll, CPU ms": (cpu_seconds(daemon) - cpu) * 1000 / polls,
             "idle poll, files written": len(disk_stamps(state).items() - stamps.items()),
             "idle memory, MB": daemon.memory_info().rss / 1e6,
