@@ -244,7 +244,9 @@ class Daemon(Section):
         "3m", "How long nothing must change before a deletion counts as a choice."
     )
     on_error_command: Command = _setting(
-        [], "Run once, with the message appended, on a refused password or an hour of failures."
+        [],
+        "The daemon runs it once, with the message appended, on a refused password or an hour of "
+        "failures. `run --once` has its exit code for that.",
     )
     state_dir: UserPath | None = _setting(
         None, "Where choices and the cache are kept. Default: `$XDG_STATE_HOME/pliantd`."
