@@ -282,7 +282,9 @@ def parse_settings(text: str, folder: Path | None = None) -> Settings:
     try:
         return Settings.model_validate(tomllib.loads(text.removeprefix("\ufeff")), context=folder)
     except tomllib.TOMLDecodeError as error:
-        raise ConfigError(f"not valid TOML: {error}") from None
+        pasted = re.search("[\xa0“”„‘’]|```", text)
+        fix = "; retype pasted no-break spaces and curly quotes, and remove any ```" * bool(pasted)
+        raise ConfigError(f"not valid TOML: {error}{fix}") from None
     except ValidationError as error:
         # Without the input that pydantic quotes: it could be a password.
         first = error.errors()[0]
