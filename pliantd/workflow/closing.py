@@ -150,6 +150,9 @@ def _choice(turn: Turn, booking: Entry) -> Choice | None:
     """The booked time over all that were shown. Nothing if another store saw the pick."""
     case, world, span = turn.case, turn.world, booking.span
     offers = [offer for offer in case.offers if _was_on_offer(turn, offer)]
+    unrivalled = all(offer.option.instants == span.instants for offer in offers)
+    if unrivalled and case.pick and case.pick.candidate_url:  # its rivals were never replaced
+        offers += [offer for offer in case.offers if offer.state == State.WITHDRAWN]
     request = case.request or (turn.brief and turn.brief.problem and turn.brief.problem.request)
     if not (case.pick and case.booking and request and offers) or booking.all_day:
         return None

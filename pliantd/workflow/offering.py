@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from pliantd.workflow import messages, picking
-from pliantd.workflow.actions import Notice, Step
+from pliantd.workflow.actions import Delete, Notice, Step
 from pliantd.workflow.brief import Brief
 from pliantd.workflow.case import Case, Offer, State
 from pliantd.workflow.observe import Sighting
@@ -35,7 +35,19 @@ def keep_offering(turn: Turn) -> Step:
     step = _next_step(turn, brief)
     starts = (offer.option.start for offer in step.case.live if offer.option.start > now)
     wake_at = min(*starts, brief.problem.window.end, step.wake_at or brief.problem.window.end)
-    return replace(step, writes=turn.withdrawals(turn.case) + step.writes, wake_at=wake_at)
+    writes = turn.withdrawals(turn.case) + _lost_originals(turn, brief) + step.writes
+    return replace(step, writes=writes, wake_at=wake_at)
+
+
+def _lost_originals(turn: Turn, brief: Brief) -> tuple[Delete, ...]:
+    """The user's copy of a candidate keeps its offer alive, but not the original on busy time."""
+    copied = _kept_by_user(turn)
+    return tuple(
+        Delete(seen.resource)
+        for seen in turn.scene.candidates
+        if seen.disposable and seen.serial in copied and not brief.hold
+        if (offer := turn.case.offer(seen.serial)).live and turn.is_lost(offer)
+    )
 
 
 def _without_request(turn: Turn) -> Step:

@@ -247,3 +247,22 @@ def test_one_pick_that_two_stores_book_under_different_names_gets_a_notice(fake_
     just_before(fake_desk, "PUT", other_desk.run)
     fake_desk.run()
     assert len(fake_desk.events(PERSONAL)) == 2 and "picked twice" in fake_desk.notices()[0].title
+
+
+def test_a_clashing_copy_does_not_keep_its_original_on_offer(fake_desk):
+    first = fake_desk.offered()[0]
+    fake_desk.add(PERSONAL, "Errand", *first.times)
+    copy = fake_desk.copy(first)
+    fake_desk.run()
+    assert first not in fake_desk.candidates() and copy in fake_desk.events(PERSONAL)
+    assert "clashes" in fake_desk.notices()[0].title
+
+
+def test_a_stale_pick_teaches_though_its_rivals_were_never_replaced(fake_desk):
+    first = fake_desk.offered()[0]
+    fake_desk.edit(fake_desk.events(INBOX)[0], DESCRIPTION="when: thursady")
+    fake_desk.run()
+    fake_desk.put(PERSONAL, first.data)
+    fake_desk.run()
+    (choice,) = fake_desk.choices()
+    assert (choice.picked.start, len(choice.rejected)) == (first.start, 4)
