@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from pliantd.learning.features import clock, habits, placement, space
+from pliantd.learning.features import clock, habits, meals, placement, space
 from pliantd.learning.learner import Feature, Floats, Indices, Profile
 from pliantd.learning.paper import table
 
@@ -75,6 +75,7 @@ TOPIC_OF_CONCEPT = {
     placement.LOAD: Topic.LOAD,
     placement.LEAD: Topic.LEAD_TIME,
     placement.DAY_SHAPE: Topic.ORDER_IN_DAY,
+    meals.MEAL: Topic.KIND_OF_MEETING,
     space.KIND: Topic.KIND_OF_MEETING,
     space.STATED: Topic.STATED,
 }

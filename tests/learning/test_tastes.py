@@ -38,6 +38,47 @@ def test_with_no_evidence_it_keeps_off_lunch_and_the_edges_of_the_day():
     )
 
 
+@pytest.mark.parametrize("past", [[], habit(10), habit(16)])
+@pytest.mark.parametrize(
+    ("title", "hours"),
+    [("Lunch with Ana", (12, 12.5)), ("Team BREAKFAST", (7.5, 8, 8.5)), ("Dinner", (18.5, 19))],
+)
+def test_a_meal_is_offered_at_its_time(title, hours, past):
+    assistant = assistant_with('schedule.hours = "mon-fri 06:00-22:00"')
+    assistant.learn_history(past, now=at(-3))
+    assert first_hour(assistant, title=title) in hours
+
+
+@pytest.mark.parametrize("title", ["Sync after lunch", "Pre-lunch walk", "Launch", "Lunchbox"])
+def test_what_is_no_meal_is_ranked_like_any_meeting(title):
+    assert ask(assistant_with(), title=title).ranking == ask(assistant_with()).ranking
+
+
+def test_lunches_do_not_draw_other_meetings_into_lunchtime():
+    assistant = assistant_with()
+    assistant.learn_history(habit(12, title="Lunch") + habit(15)[::2], now=at(-3))
+    assert first_hour(assistant, title="Budget") == 15
+    assert first_hour(assistant, title="Lunch with Ana") == 12
+
+
+def test_ones_own_lunchtime_beats_the_usual_one():
+    assistant = assistant_with()
+    assistant.learn_history(habit(14, title="Lunch") + habit(10), now=at(-3))
+    assert first_hour(assistant, title="Lunch with Ana") == 14
+
+
+@pytest.mark.parametrize(("apart", "touching"), [(1, True), (4, False)])
+def test_a_calendar_shows_whether_its_owner_bunches_meetings(apart, touching):
+    past = [
+        meeting(day, 9 + (hour + turn * apart) % 8)
+        for day, _, hour in varied_weeks(8, np.random.default_rng(0))
+        for turn in (0, 1)
+    ]
+    assistant = assistant_with()
+    assistant.learn_history(past, now=at(-3))
+    assert touches(ask(assistant, calendar=BUSY).candidates[0]) == touching
+
+
 @pytest.mark.parametrize("hour", [9, 12, 16])
 def test_a_few_picks_teach_a_time(hour):
     assistant = assistant_with()

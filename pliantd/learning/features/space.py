@@ -12,7 +12,7 @@ import numpy as np
 
 from pliantd.config import Settings
 from pliantd.learning.advice import TASTES, Advice
-from pliantd.learning.features import clock, habits, placement
+from pliantd.learning.features import clock, habits, meals, placement
 from pliantd.learning.features.terms import Scene, Term
 from pliantd.learning.learner import Evidence, Floats, Situation
 from pliantd.learning.paper import features as paper
@@ -29,7 +29,7 @@ from pliantd.learning.timeline import (
 from pliantd.learning.working_week import WorkingWeek
 from pliantd.model import Option, Request
 
-CORE = (*clock.TERMS, *placement.TERMS, *habits.TERMS)
+CORE = (*clock.TERMS, *placement.TERMS, *habits.TERMS, *meals.TERMS)
 TABLE = tuple(Term(feature.name, feature.concept, 0.05) for feature in paper.FEATURES)
 CORE_PART, TABLE_PART = slice(len(CORE)), slice(len(CORE), len(CORE) + len(TABLE))
 KIND, STATED = "time of day for this kind of meeting", "stated"
@@ -39,9 +39,8 @@ _LONG_AGO, _PLANNED = 8 * WEEK, 4 * WEEK  # how much of a calendar is read for h
 
 
 def core_columns(slots: Ints, scene: Scene) -> Floats:
-    return np.hstack(
-        [clock.columns(slots), placement.columns(slots, scene), habits.columns(slots, scene)]
-    )
+    in_scene = (group.columns(slots, scene) for group in (placement, habits, meals))
+    return np.hstack([clock.columns(slots), *in_scene])
 
 
 @dataclass(frozen=True, eq=False)
