@@ -24,7 +24,6 @@ _TYPICAL = {
     "a short break from a meeting": 0.03,
     "close to other meetings": 0.19,
     "next to a meeting of this length": 0.01,
-    "close to a similar meeting": 1.0,
     "fits an odd gap before a meeting": 0.43,
     "in a long run of meetings": -0.01,
     "on a day that gets very full": -0.04,
@@ -42,7 +41,6 @@ _TYPICAL = {
     "a usual slot of the week for this length": 0.15,
     "near a usual slot of the week for this length": 0.17,
     "a usual weekday": -0.05,
-    "the time or weekly slot of meetings like it": 1.0,
 }
 # Real calendars are noisy in these, and the habit features say much the same with few weights.
 _NOISY_CLOCK = {clock.TIME_OF_DAY, clock.LENGTH_TIME, clock.WEEKDAY, clock.HALF_DAY}
