@@ -24,7 +24,7 @@ from pliantd.evaluation import backtest, simulation
 from pliantd.evaluation.diary import read_diary
 from pliantd.evaluation.paper import assisted, world
 from pliantd.evaluation.people import FIRST_MONDAY
-from pliantd.learning import beliefs, calendar_fit, default, precedents, schemes, selection
+from pliantd.learning import beliefs, default, precedents, schemes, selection
 from pliantd.learning.features import clock, habits, placement, space
 
 REQUESTS = simulation.REQUESTS
@@ -108,18 +108,7 @@ ABLATIONS: dict[str, tuple[Callable[[], AbstractContextManager[object]], str]] =
         partial(patch.object, default, "replay", lambda *_: []),
         "diaries history",
     ),
-    "reweighting history": (
-        partial(patch.object, calendar_fit, "_trust", lambda *_: 1.0),
-        "diaries history",
-    ),
-    "the typical calendar": (
-        partial(patch.object, calendar_fit, "_TO_TYPICAL", np.zeros(len(space.CORE))),
-        "diaries history",
-    ),
-    "widths by concept": (
-        partial(patch.object, calendar_fit, "_widths", lambda _, widths: widths),
-        "diaries history",
-    ),
+    "reweighting history": (partial(patch.object, precedents, "_ROUNDS", 0), "diaries history"),
     "the test for chance": (
         partial(patch.object, precedents, "_credence", lambda *_: 1.0),
         "diaries cold unbiased",

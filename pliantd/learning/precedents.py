@@ -8,18 +8,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pliantd.learning import svm
-from pliantd.learning.calendar_fit import MEANS, SCALES, SINGLE, fit_calendar
-from pliantd.learning.features import placement
+from pliantd.learning.features import clock, habits, placement
 from pliantd.learning.features.space import CORE, TABLE, core_columns
 from pliantd.learning.history import Decision
 from pliantd.learning.learner import Floats
 from pliantd.learning.paper.features import feature_changes
 from pliantd.learning.timeline import WEEK, Ints
 
+_MEANS: Floats = np.array([term.mean for term in CORE])
+# Real calendars are noisy in these, and the habit features say much the same with few weights.
+_NOISY = {clock.TIME_OF_DAY, clock.LENGTH_TIME, clock.WEEKDAY, clock.HALF_DAY}
+_NOISY |= {placement.FOCUS, placement.LOAD, placement.DAY_SHAPE}
+# Calendars differ widely in these, and show it plainly. A few picks would only add noise.
+_TELLING = {habits.REPEAT: 16.0, placement.TOGETHER: 12.0}
+_WIDTHS = dict.fromkeys(_NOISY, 0.4) | _TELLING
+_SCALES: Floats = np.array([term.scale * _WIDTHS.get(term.concept, 1) for term in CORE])
 _IS_LEAD = np.array([term.concept == placement.LEAD for term in CORE])
 
+_SINGLE: type = np.float32  # a year's pairs are the daemon's peak of memory
+_COST = 4.0  # of all the pairs of one meeting together
+_ROUNDS = 3
+_SHARPNESS = 4.0  # log odds for each margin of lead
 TABLE_SCALE = 0.2
-_TABLE_COST = 4.0  # of all the pairs of one meeting together
 _TABLE_RIVALS = 8
 _TABLE_GAIN = 1.5  # picks follow a taste more closely than a calendar does
 _EVEN_ODDS = 1.5  # standard deviations of agreement at which a pattern is as likely as chance
@@ -76,20 +86,21 @@ def _still_free(decision: Decision) -> Ints:
 
 def weigh(precedents: Sequence[Precedent]) -> Verdict:
     if not precedents:
-        return Verdict(MEANS, np.zeros(len(TABLE)), 0.0)
+        return Verdict(_MEANS, np.zeros(len(TABLE)), 0.0)
     weights = np.array([precedent.weight for precedent in precedents])
-    core = fit_calendar([precedent.core for precedent in precedents], weights)
+    core = _fit_core([precedent.core for precedent in precedents], weights)
     sizes = np.array([len(precedent.table) for precedent in precedents])
-    pairs: Floats = np.vstack([precedent.table for precedent in precedents], dtype=SINGLE)
+    pairs: Floats = np.vstack([precedent.table for precedent in precedents], dtype=_SINGLE)
     pairs *= TABLE_SCALE
-    costs = np.repeat(_TABLE_COST * weights / sizes.clip(1), sizes)
-    table = svm.solve(pairs, np.ones(len(pairs)), costs)
+    table = svm.solve(pairs, np.ones(len(pairs)), np.repeat(_COST * weights / sizes.clip(1), sizes))
     # Shares of a week make its meetings agree by construction, so only other weeks count there.
     weeks = np.array([precedent.time[0] // WEEK for precedent in precedents])
-    in_core = _credence((each.core * SCALES for each in precedents), weights, np.arange(len(weeks)))
+    in_core = _credence(
+        (each.core * _SCALES for each in precedents), weights, np.arange(len(weeks))
+    )
     in_table = _credence((each.table for each in precedents), weights, weeks)
     return Verdict(
-        MEANS + in_core * (core - MEANS),
+        _MEANS + in_core * (core - _MEANS),
         in_table * table.weights * TABLE_SCALE * _TABLE_GAIN,
         in_core * weights.sum(),
     )
@@ -107,3 +118,27 @@ def _credence(blocks: Iterable[NDArray[Any]], weights: Floats, groups: Ints) -> 
     products = (leads @ leads.T)[groups[:, None] < groups]
     agreement = products.sum() / max(float(np.linalg.norm(products)), 1e-9)
     return float(1 + np.tanh(agreement - _EVEN_ODDS)) / 2
+
+
+def _fit_core(blocks: Sequence[NDArray[np.float32]], weights: Floats) -> Floats:
+    sizes = np.array([len(block) for block in blocks])
+    pairs: Floats = np.vstack(blocks, dtype=_SINGLE)
+    needed = 1 - pairs @ _MEANS.astype(_SINGLE)
+    pairs *= _SCALES
+    costs = np.repeat(_COST * weights / sizes, sizes)
+    fitted = svm.solve(pairs, needed, costs).weights
+
+    def by_meeting(values: Floats) -> Floats:
+        return np.repeat(np.add.reduceat(values, sizes.cumsum() - sizes) / sizes, sizes)
+
+    for _ in range(_ROUNDS):
+        margins = (1 - needed + pairs @ fitted).clip(-5, 5)
+        # Many meetings were placed by someone else. Trust each by how much likelier the user is
+        # to have taken its slot than chance is.
+        choices = np.repeat(sizes + 1, sizes)
+        odds = choices / (1 + (choices - 1) * by_meeting(np.exp(-_SHARPNESS * margins)))
+        # Only the top of a ranking is ever shown, so the close rivals matter most.
+        closeness = np.exp(np.maximum(1 - margins, 0))
+        trust = odds / (odds + 1) * closeness / by_meeting(closeness)
+        fitted = svm.solve(pairs, needed, costs * trust, fitted).weights
+    return _MEANS + _SCALES * fitted

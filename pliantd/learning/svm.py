@@ -28,12 +28,6 @@ class Solution:
         half_log_volume = np.log(np.linalg.cholesky(_gram(self.support)).diagonal()).sum()
         return float(-self.objective - half_log_volume)
 
-    @property
-    def determined(self) -> Floats:
-        """For each weight, from 0 if only the prior holds it to 1 if the pairs do."""
-        hessian = self.support.T @ self.support + np.eye(len(self.weights))
-        return np.asarray(1 - np.linalg.inv(hessian).diagonal())
-
     def errors(self, count: int, rng: np.random.Generator) -> Floats:
         """Rows drawn from N(0, H⁻¹), where H is the objective's Hessian."""
         pairs, width = self.support.shape

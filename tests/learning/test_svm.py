@@ -32,12 +32,6 @@ def test_errors_have_the_inverse_hessian_as_their_covariance(shape):
     assert np.cov(errors.T) == pytest.approx(np.linalg.inv(hessian), abs=0.02)
 
 
-def test_a_weight_is_determined_as_far_as_pairs_bear_on_it():
-    pairs = np.array([[1.0, 0, 0], [0, 1, 0]])
-    found = svm.solve(pairs, np.ones(2), np.array([9.0, 1]))
-    assert found.determined == pytest.approx([0.9, 0.5, 0])
-
-
 def test_evidence_is_higher_for_pairs_that_agree():
     pairs, costs = problem(60, 5)
     flipped = pairs * np.resize([1, -1], 60)[:, None]
