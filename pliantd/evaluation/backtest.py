@@ -37,10 +37,13 @@ class Week:
     questions: list[Question]
 
 
-def weeks_of(events: Sequence[Event], zone: ZoneInfo) -> list[Week]:
-    """The weeks that can be scored, each replayed in the order in which it was filled."""
+def weeks_of(events: Sequence[Event], zone: ZoneInfo, seed: int = 0) -> list[Week]:
+    """The weeks that can be scored, each replayed in the order in which it was filled.
+
+    Where that is not known, `seed` shuffles it.
+    """
     events = sorted(events, key=lambda event: event.instants)
-    made, dated = creation_order(events, rows_of(events, zone), zone)
+    made, dated = creation_order(events, rows_of(events, zone), zone, seed)
     mondays = [week_start(event.start, zone) for event in events]
     weeks, one_offs = [], 0
     for monday, rows in groupby(range(len(events)), mondays.__getitem__):

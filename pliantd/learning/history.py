@@ -61,7 +61,9 @@ def replay(
             yield Decision(slots, scene, rest, dated[index], fading * timeline.voice[index])
 
 
-def creation_order(events: Sequence[Event], rows: Ints, zone: ZoneInfo) -> tuple[Floats, Flags]:
+def creation_order(
+    events: Sequence[Event], rows: Ints, zone: ZoneInfo, seed: int = 0
+) -> tuple[Floats, Flags]:
     """The minute at which each event entered the calendar, and whether that is known.
 
     Where it is not, a series or time away was there weeks before, and the week's other meetings
@@ -73,6 +75,6 @@ def creation_order(events: Sequence[Event], rows: Ints, zone: ZoneInfo) -> tuple
     together = Counter(created[~standing].tolist())
     imported = np.array([together[minute] >= _IMPORT_SIZE for minute in created.tolist()], bool)
     dated = (created < starts) & ~imported
-    shuffle = np.random.default_rng(0).random(len(events))
+    shuffle = np.random.default_rng(seed).random(len(events))
     guessed = starts // WEEK * WEEK - 4 * WEEK * standing - 1
     return np.where(dated, created, guessed) + shuffle, dated

@@ -68,6 +68,16 @@ def test_a_meeting_sees_only_what_came_before_it():
     ]
 
 
+def test_the_seed_shuffles_only_meetings_whose_order_is_unknown():
+    def order(events, seed):
+        return [question.event for question in weeks_of(events, ZONE, seed)[-1].questions]
+
+    dated = [meeting(day, 9, created=at(day - 9)) for day in range(5)]
+    assert order(EVENTS + dated, 0) == order(EVENTS + dated, 1) == dated
+    assert order(EVENTS, 0) != order(EVENTS, 1)
+    assert set(order(EVENTS, 0)) == set(order(EVENTS, 1))
+
+
 def test_with_no_file_it_reads_the_account(live_desk):
     back = week_start(datetime.now(UTC), ZONE) - at(0)
     for event in EVENTS:
