@@ -25,7 +25,7 @@ from pliantd.evaluation.diary import read_diary
 from pliantd.evaluation.paper import assisted, world
 from pliantd.evaluation.people import FIRST_MONDAY
 from pliantd.learning import beliefs, default, precedents, schemes, selection
-from pliantd.learning.features import clock, habits, placement, space
+from pliantd.learning.features import clock, habits, meals, placement, space
 
 REQUESTS = simulation.REQUESTS
 UTC = find_zone("UTC")
@@ -103,6 +103,7 @@ ABLATIONS: dict[str, tuple[Callable[[], AbstractContextManager[object]], str]] =
     "habit features": (partial(without, habits), "diaries history"),
     "repeated meetings": (partial(without, habits, habits.REPEAT), "diaries"),
     "similar meetings together": (partial(without, placement, placement.TOGETHER), "diaries"),
+    "meals": (partial(without, meals), "diaries"),
     "kinds of meeting": (partial(patch.object, space, "_MOST_WORDS", 0), "cold history"),
     "history as pairs": (
         partial(patch.object, default, "replay", lambda *_: []),
